@@ -139,7 +139,8 @@ type Table struct {
 	Name, Doc string
 	Columns   []Result
 	// Counted says what N counts in `record: {NAME: N}`, such as "neurons".
-	// If it is empty, the table is only on or off.
+	// The first column then numbers those from 0, and N keeps the numbers
+	// below it. If it is empty, the table is only on or off.
 	Counted string
 	// Rows estimates one run's rows, given the count or [All].
 	Rows func(cell *Cell, count int64) float64
