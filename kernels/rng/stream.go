@@ -17,6 +17,8 @@ const (
 	mixB   = 0x94d049bb133111eb
 )
 
+var splitMix = [3]uint64{golden, mixA, mixB} //nolint:unused // read by the assembly
+
 // Key names a stream.
 type Key uint64
 
