@@ -49,6 +49,11 @@ func (e *Experiment) Factor(name string) *Factor {
 	return nil
 }
 
+// Leaders are the factors that tell the cells apart, without their followers.
+func (e *Experiment) Leaders() []*Factor {
+	return slices.DeleteFunc(slices.Clone(e.Factors()), func(f *Factor) bool { return f.Follows })
+}
+
 // keyOf makes two loads of one data file equal.
 func keyOf(value any) any {
 	if file, ok := value.(*experiments.DataFile); ok {

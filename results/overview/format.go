@@ -100,3 +100,24 @@ func Printable(text string) string {
 	}
 	return clean.String()
 }
+
+// ShellWord quotes one word for a shell. Characters that are not [Printable]
+// are spelled as bytes between $' and ', which bash, zsh and POSIX 2024 read.
+func ShellWord(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:"
+	switch {
+	case word != "" && word[0] != '=' && strings.Trim(word, plain) == "":
+		return word
+	case Printable(word) == word:
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	var spelled strings.Builder
+	for _, b := range []byte(word) {
+		if strings.IndexByte(plain, b) >= 0 {
+			spelled.WriteByte(b)
+		} else {
+			fmt.Fprintf(&spelled, `\%03o`, b)
+		}
+	}
+	return "$'" + spelled.String() + "'"
+}

@@ -6,6 +6,7 @@ package overview
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -101,8 +102,14 @@ func (t Totals) Warnings() []string {
 	return warnings
 }
 
-// Findings are the kind's conclusions from the cells that have results.
-func (e *Experiment) Findings() []experiments.Finding {
+// Findings are the kind's conclusions from the cells that have results. A
+// fault in drawing them costs only the findings.
+func (e *Experiment) Findings() (findings []experiments.Finding) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			findings = []experiments.Finding{{Title: fmt.Sprintf("%s could not draw its conclusions: %v", e.Kind.Name, cause)}}
+		}
+	}()
 	if e.Kind.Findings == nil {
 		return nil
 	}
@@ -151,13 +158,29 @@ func Settings(cell *experiments.Cell) []Setting {
 	return settings
 }
 
-// Changed lists the settings that are not defaults: "dims 20, inputs gaussian".
-func Changed(settings []Setting) string {
+// Listed writes settings on one line: "dims 20, inputs gaussian".
+func Listed(settings []Setting) string {
 	var parts []string
 	for _, setting := range settings {
-		if !setting.IsDefault {
-			parts = append(parts, setting.Name+" "+setting.Value)
-		}
+		parts = append(parts, setting.Name+" "+setting.Value)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Changed is [Listed] without the defaults.
+func Changed(settings []Setting) string {
+	return Listed(slices.DeleteFunc(slices.Clone(settings), func(s Setting) bool { return s.IsDefault }))
+}
+
+// Subset is the experiment with only the given cells.
+func (e *Experiment) Subset(cells []int) *Experiment {
+	if len(cells) == len(e.Summaries) {
+		return e
+	}
+	subset := &Experiment{Name: e.Name, Kind: e.Kind, Swept: e.Swept}
+	for _, i := range cells {
+		subset.Summaries = append(subset.Summaries, e.Summaries[i])
+		subset.Unfinished = append(subset.Unfinished, e.IsUnfinished(i))
+	}
+	return subset
 }

@@ -273,15 +273,18 @@ func writeMean(s experiments.Stat) (estimate, interval string) {
 	return rounded(s.Mean, decimals), "[" + rounded(s.Lo, decimals) + ", " + rounded(s.Hi, decimals) + "]"
 }
 
-// shareWriter gives a column of probabilities one number of decimals, enough
-// for its narrowest interval. Single runs read true or false.
+// shareWriter gives a column of probabilities one number of decimals: a digit
+// of its narrowest interval and two of its widest. Single runs read true or false.
 func (t *tabulation) shareWriter(r int) func(experiments.Stat) (estimate, interval string) {
-	decimals, single := 2, true
+	decimals, widest, single := 2, 0.0, true
 	for _, i := range t.cells {
 		if s := t.Stat(i, r); s.N > 0 && s.Hi > s.Lo {
-			decimals = max(decimals, decimalsFor((s.Hi-s.Lo)/2, 1))
+			decimals, widest = max(decimals, decimalsFor((s.Hi-s.Lo)/2, 1)), max(widest, (s.Hi-s.Lo)/2)
 		}
 		single = single && t.Stat(i, r).N <= 1
+	}
+	if widest > 0 {
+		decimals = max(decimals, decimalsFor(widest, 2))
 	}
 	share := func(p float64) string { return strconv.FormatFloat(p, 'f', decimals, 64) }
 	return func(s experiments.Stat) (string, string) {

@@ -44,23 +44,35 @@ func New(out io.Writer) *Screen {
 // Clean makes control characters in users' text visible and harmless.
 func Clean(text string) string { return overview.Printable(text) }
 
-// Summary prints an experiment's estimates and findings, then an empty line.
+// Summary prints an experiment's main estimates and its findings, then an
+// empty line.
 func (s *Screen) Summary(e *overview.Experiment) error {
 	p := s.page()
-	totals := e.Totals()
-	p.paragraph(bold, e.Name+": "+e.Kind.Name+", "+totals.Size())
-	p.paragraph(faint, overview.Changed(e.Fixed()))
-	p.table(e.Table(maxRows, true))
-	p.paragraph(yellow, strings.Join(totals.Warnings(), "; "))
-	p.findings(e.Findings())
+	p.summary(e, e.Table(maxRows, true))
 	p.WriteByte('\n')
 	return p.flush()
 }
 
-// Findings prints each finding under its title.
+// FullSummary prints every result, for at most so many cells.
+func (s *Screen) FullSummary(e *overview.Experiment, cells int) error {
+	p := s.page()
+	p.summary(e, e.Table(cells, false))
+	return p.flush()
+}
+
+func (p *page) summary(e *overview.Experiment, table overview.Table) {
+	totals := e.Totals()
+	p.paragraph(bold, e.Name+": "+e.Kind.Name+", "+totals.Size())
+	p.paragraph(faint, overview.Changed(e.Fixed()))
+	p.table(table)
+	p.paragraph(yellow, strings.Join(totals.Warnings(), "; "))
+	p.findings(e.Findings(), maxRows)
+}
+
+// Findings prints each finding, whole, under its title.
 func (s *Screen) Findings(findings []experiments.Finding) error {
 	p := s.page()
-	p.findings(findings)
+	p.findings(findings, math.MaxInt)
 	return p.flush()
 }
 
@@ -130,11 +142,11 @@ func (p *page) paragraph(look style, text string) {
 	}
 }
 
-func (p *page) findings(findings []experiments.Finding) {
+func (p *page) findings(findings []experiments.Finding, rows int) {
 	for _, finding := range findings {
 		p.WriteByte('\n')
 		p.paragraph(bold, finding.Title)
-		p.table(overview.FindingTable(finding, maxRows))
+		p.table(overview.FindingTable(finding, rows))
 	}
 }
 
