@@ -107,7 +107,30 @@ func (e *Experiment) expand(grids []grid, files *dataFiles) error {
 			e.Cells = append(e.Cells, cell)
 		}
 	}
+	e.Swept = swept(e.Kind, grids, e.Cells)
 	return nil
+}
+
+// swept names the given parameters whose values differ, in the order of the file.
+func swept(kind *experiments.Kind, grids []grid, cells []*experiments.Cell) (names []string) {
+	var order []int
+	first, uses := make([]any, len(kind.Params)), make([]int, len(kind.Params))
+	several := make([]bool, len(kind.Params))
+	for _, g := range grids {
+		for _, a := range g.axes {
+			if uses[a.param]++; uses[a.param] == 1 {
+				order, first[a.param] = append(order, a.param), a.values[0]
+			}
+			several[a.param] = several[a.param] || len(a.values) > 1 || a.values[0] != first[a.param]
+		}
+	}
+	for _, param := range order {
+		differs := func(cell *experiments.Cell) bool { return cell.Values[param] != cells[0].Values[param] }
+		if (several[param] || uses[param] < len(grids)) && slices.ContainsFunc(cells, differs) {
+			names = append(names, kind.Params[param].Name)
+		}
+	}
+	return names
 }
 
 // advance moves to the next point of the grid, if there is one.

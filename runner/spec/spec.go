@@ -4,6 +4,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -41,6 +42,9 @@ type Options struct {
 type Sweep struct {
 	Path   string
 	Source []byte
+	// Dir is what data paths are relative to, and Set the overrides as typed.
+	Dir string
+	Set []string
 	// Experiments are the chosen ones, and Names all of them, in file order.
 	Experiments []*Experiment
 	Names       []string
@@ -52,6 +56,8 @@ type Experiment struct {
 	Kind *experiments.Kind
 	// Cells are distinct, in the order of the grid.
 	Cells []*experiments.Cell
+	// Swept names the parameters to which the file gives several values.
+	Swept []string
 	Seeds Seeds
 	// Until is nil if every seed is to run.
 	Until *Until
@@ -120,7 +126,8 @@ func Parse(path string, text []byte, options Options) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Path: path, Source: text}
+	options.Dir = cmp.Or(options.Dir, filepath.Dir(path))
+	sweep := &Sweep{Path: path, Source: text, Dir: options.Dir, Set: options.Set}
 	for _, entry := range entries {
 		sweep.Names = append(sweep.Names, entry.key.text)
 	}
@@ -129,9 +136,6 @@ func Parse(path string, text []byte, options Options) (*Sweep, error) {
 	}
 	if entries, err = choose(entries, sweep.Names, options.Only); err != nil {
 		return nil, err
-	}
-	if options.Dir == "" {
-		options.Dir = filepath.Dir(path)
 	}
 	if sweep.Experiments, err = resolve(entries, options); err != nil {
 		return nil, err
