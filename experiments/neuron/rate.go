@@ -8,10 +8,20 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/fmath"
 )
 
+// Excess is how far above the threshold a constant current would settle v. It
+// is 0 within rounding, so that 14.9 mV on -65 mV never passes -50.1 mV.
+func (m Membrane) Excess(current float64) float64 {
+	excess := m.Rest + current - m.Threshold
+	if math.Abs(excess) < 1e-15*(math.Abs(m.Rest)+math.Abs(m.Threshold)) {
+		return 0
+	}
+	return excess
+}
+
 // Rise is the time that a constant current takes to lift v from a start to the
 // threshold: 0 from above it, and infinite if it never gets there.
 func (m Membrane) Rise(from, current float64) float64 {
-	excess := m.Rest + current - m.Threshold
+	excess := m.Excess(current)
 	switch {
 	case from > m.Threshold:
 		return 0
@@ -25,7 +35,7 @@ func (m Membrane) Rise(from, current float64) float64 {
 // With noise it is Siegert's, whose mean time from reset to threshold is
 // tau·√π·∫ e^(u²)·(1 + erf u) du, with u = (v - rest - current)/noise.
 func (m Membrane) Rate(current, noise float64) float64 {
-	top, width := (m.Threshold-m.Rest-current)/noise, (m.Threshold-m.Reset)/noise
+	top, width := -m.Excess(current)/noise, (m.Threshold-m.Reset)/noise
 	switch {
 	case noise == 0 || top < -1e100 || width > 1e100:
 		return 1000 / (m.Refractory + m.Rise(m.Reset, current))
