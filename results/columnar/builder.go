@@ -29,6 +29,15 @@ type Group struct {
 	Seeds seeds.Range
 }
 
+// PayloadSize is about the part of Size that grows with the rows.
+func (g *Group) PayloadSize() (size int64) {
+	const dataPage, dictionaryPage = 28, 28 // a header, levels and one value
+	for _, column := range g.Columns {
+		size += max(column.Size-dataPage-min(column.DictionarySize, dictionaryPage), 0)
+	}
+	return size
+}
+
 // ColumnChunk describes the pages of one column of a group.
 type ColumnChunk struct{ Size, DictionarySize, Values, Pages, Encoding int64 }
 
@@ -133,7 +142,7 @@ func (b *Builder) addResults(c *Chunk, from, to int) error {
 		b.failures.repeat(nil, to-from)
 	} else {
 		for row := from; row < to; row++ {
-			b.failures.repeat(c.failure(row), 1)
+			b.failures.repeat(c.Failure(row), 1)
 		}
 	}
 	size := 0

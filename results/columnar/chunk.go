@@ -94,12 +94,13 @@ func (c *Chunk) Row(row int) []any {
 		values = append(values, c.Value(i, row))
 	}
 	if c.Layout.Rows == Runs {
-		values = append(values, c.failure(row))
+		values = append(values, c.Failure(row))
 	}
 	return values
 }
 
-func (c *Chunk) failure(row int) any {
+// Failure is a row's message, or nil if its run did not fail.
+func (c *Chunk) Failure(row int) any {
 	if message, failed := c.Failures[row]; failed {
 		return message
 	}

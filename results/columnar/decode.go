@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ type Decoder struct {
 	// Cell gives the cell with an ID, or nil to leave its rows out of the spans.
 	Cell func(id int64) *experiments.Cell
 
+	file       []byte
 	chunk      Chunk
 	ids, seeds []int64
 	levels     []int16
@@ -27,10 +29,10 @@ type Decoder struct {
 	lists      [][][]int64 // for each list column, the rest of the group
 }
 
-// Decode yields the rows of the group that lies at an offset of the source.
-// The chunk is reused.
-func (d *Decoder) Decode(source io.ReaderAt, offset int64, group Group, yield func(*Chunk) error) error {
-	readers, err := d.open(source, offset, group)
+// Decode yields the rows of an encoded group. The chunk is reused.
+func (d *Decoder) Decode(data []byte, group Group, yield func(*Chunk) error) error {
+	d.file = append(append(d.file[:0], Magic...), data...) // offset 0 would mean no dictionary
+	readers, err := d.open(group)
 	if err != nil {
 		return err
 	}
@@ -46,15 +48,15 @@ func (d *Decoder) Decode(source io.ReaderAt, offset int64, group Group, yield fu
 }
 
 // open gives readers of cell, seed, and the columns after the parameters.
-func (d *Decoder) open(source io.ReaderAt, offset int64, group Group) (readers []file.ColumnChunkReader, err error) {
+func (d *Decoder) open(group Group) (readers []file.ColumnChunkReader, err error) {
 	if want := d.Layout.parquetSchema().NumColumns(); len(group.Columns) != want {
 		return nil, fmt.Errorf("a row group has %d columns, not %d", len(group.Columns), want)
 	}
-	description, err := d.Layout.describe([]Group{group}, offset, nil)
+	description, err := d.Layout.describe([]Group{group}, nil)
 	if err != nil {
 		return nil, err
 	}
-	whole, err := file.NewParquetReader(io.NewSectionReader(source, 0, offset+group.Size), file.WithMetadata(description))
+	whole, err := file.NewParquetReader(bytes.NewReader(d.file), file.WithMetadata(description))
 	if err != nil {
 		return nil, err
 	}

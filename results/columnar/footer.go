@@ -12,9 +12,9 @@ import (
 // Magic starts and ends a Parquet file.
 const Magic = "PAR1"
 
-// describe builds the metadata of groups that follow each other from an offset.
-func (l *Layout) describe(groups []Group, offset int64, labels metadata.KeyValueMetadata) (*metadata.FileMetaData, error) {
-	builder := metadata.NewFileMetadataBuilder(l.parquetSchema(), nil, labels)
+// describe builds the metadata of a file that starts with [Magic] and the groups.
+func (l *Layout) describe(groups []Group, labels metadata.KeyValueMetadata) (*metadata.FileMetaData, error) {
+	builder, offset := metadata.NewFileMetadataBuilder(l.parquetSchema(), nil, labels), int64(len(Magic))
 	for ordinal, group := range groups {
 		rows := builder.AppendRowGroup()
 		rows.SetNumRows(int(group.Rows))
@@ -51,7 +51,7 @@ func (l *Layout) Footer(groups []Group, labels ...string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	description, err := l.describe(groups, int64(len(Magic)), pairs)
+	description, err := l.describe(groups, pairs)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/columnar"
+	"github.com/neurosweep/neurosweep/results/disk"
+	"github.com/neurosweep/neurosweep/results/internal/wire"
+	"github.com/neurosweep/neurosweep/results/seeds"
+	"github.com/neurosweep/neurosweep/results/stats"
+)
+
+// draft is a file being written: row groups in a temporary file, and their
+// index in memory.
+type draft struct {
+	writer *Writer
+	// name is empty until the first commit, unless the draft replaces a file.
+	name   string
+	temp   *disk.Temp
+	groups []columnar.Group
+	size   int64
+	builds []string
+	pieces []*piece
+	byKey  map[pieceKey]*piece
+}
+
+// piece is a [storedPiece] that can still grow.
+type piece struct {
+	cell *experiments.Cell
+	extent
+	totals stats.Totals
+}
+
+type pieceKey struct {
+	cell, block int64
+	counts      seeds.Range
+}
+
+func (d *draft) start() (err error) {
+	if d.temp == nil {
+		if d.temp, err = d.writer.createTemp(); err == nil {
+			_, err = io.WriteString(d.temp, columnar.Magic)
+		}
+	}
+	return err
+}
+
+func (d *draft) addGroup(group columnar.Group, data []byte) error {
+	if err := d.start(); err != nil {
+		return err
+	}
+	d.groups, d.size = append(d.groups, group), d.size+group.Size
+	_, err := d.temp.Write(data)
+	return err
+}
+
+// eachGroup reads back the groups written so far.
+func (d *draft) eachGroup(visit func(columnar.Group, []byte) error) error {
+	var data []byte
+	for _, group := range place(d.groups) {
+		data = slices.Grow(data[:0], int(group.Size))[:group.Size]
+		if _, err := d.temp.ReadAt(data, group.offset); err != nil {
+			return err
+		}
+		if err := visit(group.Group, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cover notes that the draft holds an extent of a cell. Extents with different
+// blocks are kept apart. In a recorded table totals is nil.
+func (d *draft) cover(cell *experiments.Cell, block int64, e extent, totals *stats.Totals) {
+	key := pieceKey{cell.ID, block, e.counts}
+	p := d.byKey[key]
+	if p == nil {
+		if d.byKey == nil {
+			d.byKey = map[pieceKey]*piece{}
+		}
+		p = &piece{cell: cell, extent: extent{counts: e.counts}}
+		d.byKey[key], d.pieces = p, append(d.pieces, p)
+	}
+	for _, r := range e.seeds {
+		p.seeds = p.seeds.Add(r)
+	}
+	if totals != nil {
+		p.totals.Merge(totals)
+	}
+}
+
+func (d *draft) credit(builds ...string) {
+	for _, build := range builds {
+		if !slices.Contains(d.builds, build) {
+			d.builds = append(d.builds, build)
+		}
+	}
+}
+
+// ending is the draft's index and footer.
+func (d *draft) ending(layout *columnar.Layout) ([]byte, error) {
+	f := d.writer.Folder
+	var pieces wire.Writer
+	var stored storedPiece
+	cells := make([]*experiments.Cell, len(d.pieces))
+	for i, p := range d.pieces {
+		cells[i], stored.cell, stored.extent = p.cell, p.cell.ID, p.extent
+		stored.values = appendValues(stored.values[:0], p.cell, f.defaults)
+		if p.totals.Runs > 0 {
+			stored.totals = p.totals.Append(stored.totals[:0])
+		}
+		stored.write(&pieces)
+	}
+	return ending(layout, header{Kind: declare(f.Kind), Data: dataOf(f.Kind, cells), Builds: d.builds}, pieces, d.groups)
+}
+
+func (d *draft) discard() {
+	if d != nil && d.temp != nil {
+		d.temp.Discard()
+	}
+}
+
+// thisBuild names this program and its CPU.
+var thisBuild = sync.OnceValue(func() string {
+	version := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Path + " " + info.Main.Version
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s/%s %s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, cpuid.CPU.BrandName))
+})

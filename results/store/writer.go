@@ -1,0 +1,335 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/disk"
+	"github.com/neurosweep/neurosweep/results/stats"
+)
+
+// Checkpoints start early, so that a sweep that keeps being killed still advances.
+const (
+	firstCheckpoint = time.Second
+	checkpointEvery = 10 * time.Second
+)
+
+// ErrClosed is what a worker gets that outlives its writer.
+var ErrClosed = errors.New("the store is closed")
+
+// Options says how to open an experiment for writing.
+type Options struct {
+	Shard Shard
+	// Split identifies how the work is divided. Only shards with the same Split,
+	// count and plan may be live together.
+	Split string
+	// Fresh first moves the stored results aside.
+	Fresh bool
+	// Live keeps the totals that [Writer.Stat] needs.
+	Live bool
+	// OnError, if set, hears of the first failure to write.
+	OnError func(error)
+	// Disk is for tests that make writes fail.
+	Disk disk.Disk
+}
+
+// Writer adds to an experiment's results. It is safe for concurrent use.
+type Writer struct {
+	// Folder is what was stored when the writer was opened.
+	Folder *Folder
+	// MovedTo is where [Options.Fresh] put the earlier results, if there were any.
+	MovedTo string
+
+	options Options
+	disk    disk.Disk
+	lease   *lease
+	tables  []*table // in the order of tablesOf
+	live    *liveTotals
+
+	// gate is held for reading while a batch is added, so that a commit, which
+	// holds it for writing, sees only whole batches.
+	gate       sync.RWMutex
+	committing sync.Mutex
+	closed     atomic.Bool
+	failure    atomic.Pointer[error]
+	full       chan struct{}
+	done       chan struct{}
+	background sync.WaitGroup
+}
+
+// Open takes the experiment's lock, or a shard's part of it, and saves the plan.
+func Open(out string, plan *Plan, options Options) (*Writer, error) {
+	dir := filepath.Join(out, plan.Name)
+	if err := checkPlace(dir, plan.Kind); err != nil {
+		return nil, err
+	}
+	return open(dir, plan.fingerprint(options.Split), options, func(w *Writer) (err error) {
+		if options.Fresh {
+			if w.MovedTo, err = w.moveAllAside(dir); err != nil {
+				return err
+			}
+		}
+		return w.adopt(out, plan)
+	})
+}
+
+// open takes the lease, and has prepare set the writer's folder.
+func open(dir, work string, options Options, prepare func(*Writer) error) (*Writer, error) {
+	w := &Writer{options: options, disk: options.Disk, full: make(chan struct{}, 1), done: make(chan struct{})}
+	var err error
+	if w.lease, err = takeLease(w.disk, dir, options.Shard, work); err != nil {
+		return nil, err
+	}
+	w.background.Go(w.beat)
+	if err = prepare(w); err != nil {
+		close(w.done)
+		w.background.Wait()
+		w.lease.release()
+		return nil, err
+	}
+	for _, name := range tablesOf(w.Folder.Kind) {
+		w.tables = append(w.tables, w.newTable(name))
+	}
+	w.background.Go(w.checkpoint)
+	return w, nil
+}
+
+// adopt reads the folder, and makes the plan its current one.
+func (w *Writer) adopt(out string, plan *Plan) (err error) {
+	if w.Folder, err = Inspect(out, plan); err != nil {
+		return err
+	}
+	content, err := plan.encode()
+	if err != nil {
+		return err
+	}
+	if err := w.Folder.replace(w.disk, planFile, w.options.Shard.slot(), content); err != nil {
+		return err
+	}
+	if err := w.lease.takeStock(w.Folder.files); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.Folder.files, func(file storedFile) bool { return file.outdated }) {
+		if err := w.upgrade(out, plan); err != nil {
+			return err
+		}
+	}
+	if w.options.Live {
+		w.live = new(liveTotals)
+		w.live.cells, err = w.Folder.storedTotals()
+	}
+	return err
+}
+
+func (w *Writer) table(name string) *table {
+	return w.tables[slices.IndexFunc(w.tables, func(t *table) bool { return t.name == name })]
+}
+
+func (w *Writer) createTemp() (*disk.Temp, error) {
+	return w.disk.Create(w.Folder.path(tempDir, w.options.Shard.slot()))
+}
+
+// fail stops the writer for good, because its drafts may be torn.
+func (w *Writer) fail(err error) error {
+	if err == nil || errors.Is(err, ErrClosed) {
+		return err
+	}
+	if w.failure.CompareAndSwap(nil, &err) && w.options.OnError != nil {
+		w.options.OnError(err)
+	}
+	return *w.failure.Load()
+}
+
+func (w *Writer) failed() error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (w *Writer) usable() error {
+	if w.closed.Load() {
+		return cmp.Or(w.failed(), ErrClosed)
+	}
+	return w.failed()
+}
+
+// together runs changes that must be committed all or none.
+func (w *Writer) together(change func() error) error {
+	w.gate.RLock()
+	defer w.gate.RUnlock()
+	if err := w.usable(); err != nil {
+		return err
+	}
+	return w.fail(change())
+}
+
+// hurry asks for a commit before the next checkpoint.
+func (w *Writer) hurry() {
+	select {
+	case w.full <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Writer) checkpoint() {
+	for wait := firstCheckpoint; ; wait = min(2*wait, checkpointEvery) {
+		select {
+		case <-w.done:
+			return
+		case <-w.full:
+		case <-time.After(wait):
+		}
+		if w.Commit() != nil {
+			return
+		}
+	}
+}
+
+func (w *Writer) beat() {
+	for {
+		select {
+		case <-w.done:
+			return
+		case <-time.After(heartbeat):
+			if w.fail(w.lease.renew()) != nil {
+				return
+			}
+		}
+	}
+}
+
+// Commit makes every appended batch durable. The writer also commits by itself.
+func (w *Writer) Commit() error { return w.commit(false) }
+
+func (w *Writer) commit(last bool) error {
+	w.committing.Lock()
+	defer w.committing.Unlock()
+	files, err := w.seal(last)
+	defer discardAll(files)
+	if err == nil {
+		err = w.publish(files)
+	}
+	return w.fail(err)
+}
+
+func (w *Writer) seal(last bool) (files []sealed, err error) {
+	w.gate.Lock()
+	defer w.gate.Unlock()
+	if err := w.failed(); err != nil {
+		return nil, err
+	}
+	select {
+	case <-w.full: // This commit answers it.
+	default:
+	}
+	for _, t := range w.tables {
+		more, err := t.seal(last)
+		if files = append(files, more...); err != nil {
+			return files, w.fail(err)
+		}
+	}
+	return files, nil
+}
+
+func discardAll(files []sealed) {
+	for _, file := range files {
+		file.temp.Discard()
+	}
+}
+
+// publish syncs all files before it renames any, so that the tables change
+// within microseconds of each other.
+func (w *Writer) publish(files []sealed) error {
+	if len(files) == 0 {
+		return nil
+	}
+	var changed []string // folders whose names must become durable
+	for _, file := range files {
+		dir := w.Folder.path(file.table)
+		if _, err := os.Stat(dir); err != nil {
+			if err := os.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+			changed = append(changed, filepath.Dir(dir), w.Folder.dir, filepath.Dir(w.Folder.dir))
+		}
+		changed = append(changed, dir)
+		if err := file.finish(); err != nil {
+			return fmt.Errorf("saving to %s: %w", dir, err)
+		}
+	}
+	if err := w.lease.check(); err != nil {
+		return err
+	}
+	keys := make([]string, len(files))
+	for i, file := range files {
+		keys[i] = file.key()
+		if err := file.temp.Publish(w.Folder.path(keys[i])); err != nil {
+			return err
+		}
+	}
+	slices.Sort(changed)
+	for _, dir := range slices.Compact(changed) {
+		if err := w.disk.SyncDir(dir); err != nil {
+			return err
+		}
+	}
+	return w.lease.renew(keys...)
+}
+
+func (s sealed) finish() error {
+	if _, err := s.temp.Write(s.ending); err != nil {
+		return err
+	}
+	return s.temp.Sync()
+}
+
+// Close commits what was appended and frees the lock. It does not wait for
+// workers that are still computing.
+func (w *Writer) Close() error {
+	if w.closed.Swap(true) {
+		return w.failed()
+	}
+	close(w.done)
+	w.background.Wait()
+	err := w.commit(true)
+	w.gate.Lock()
+	defer w.gate.Unlock()
+	for _, t := range w.tables {
+		t.discard()
+	}
+	return w.fail(cmp.Or(err, w.lease.release()))
+}
+
+// SetNote sets what the next heartbeat shows as [Holder.Note].
+func (w *Writer) SetNote(note any) { w.lease.setNote(note) }
+
+// liveTotals holds the totals of the plan's cells. A nil one holds nothing.
+type liveTotals struct {
+	mu    sync.Mutex
+	cells map[int64]*stats.Totals
+}
+
+func (l *liveTotals) add(cell int64, totals *stats.Totals) {
+	if l != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.cells[cell].Merge(totals)
+	}
+}
+
+// Stat summarises a result of one of the plan's cells, without theory, over
+// the runs that were stored or have been appended. It needs [Options.Live].
+func (w *Writer) Stat(cell *experiments.Cell, result int) experiments.Stat {
+	w.live.mu.Lock()
+	defer w.live.mu.Unlock()
+	return w.live.cells[cell.ID].Tallies[result].Stat(cell.Kind.Results[result].Type)
+}
