@@ -1,6 +1,12 @@
 package cli
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/neurosweep/neurosweep/results/store"
+	"github.com/neurosweep/neurosweep/runner"
+	"github.com/neurosweep/neurosweep/runner/spec"
+)
 
 const (
 	exitDone = iota
@@ -30,5 +36,13 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
 	}
+	if is[*spec.Error](err) || is[*store.Refusal](err) || is[*runner.InputError](err) {
+		return exitBadInput
+	}
 	return exitFailure
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
 }

@@ -1,0 +1,65 @@
+package runner
+
+import (
+	"fmt"
+	"runtime/metrics"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/runner/memory"
+)
+
+const (
+	// programBytes is what the program takes before it holds any data.
+	programBytes = 32 << 20
+	// workerBytes is a worker's columns and its share of the store's buffers.
+	workerBytes = 8 << 20
+)
+
+// memoryBudget is a semaphore over the memory that batches may hold at once.
+type memoryBudget struct {
+	free int64
+	// large is the size from which a batch's memory is freed as it ends.
+	large int64
+}
+
+func (m *memoryBudget) fits(bytes int64) bool     { return bytes+workerBytes <= m.free }
+func (m *memoryBudget) take(bytes int64)          { m.free -= bytes + workerBytes }
+func (m *memoryBudget) give(bytes int64)          { m.free += bytes + workerBytes }
+func (m *memoryBudget) mustFree(bytes int64) bool { return m.large > 0 && bytes >= m.large }
+
+// budgetFor refuses a missing run that cannot fit, even alone. Its budget
+// leaves room for what other programs are using now.
+func budgetFor(jobs []*job, o *Options) (budget memoryBudget, err error) {
+	held, largest := heldBytes(), int64(0)
+	for _, j := range jobs {
+		for i := range j.cells {
+			c := &j.cells[i]
+			if len(c.missing) == 0 {
+				continue
+			}
+			largest = max(largest, c.cost.Bytes)
+			if c.cost.Bytes > o.Memory-held-workerBytes {
+				return budget, j.Errorf("%w", tooLarge(c.Cell, c.cost.Bytes+held+workerBytes, o.Memory))
+			}
+		}
+	}
+	budget.free = min(o.Memory-held, memory.Available()) / 10 * 9
+	if each := budget.free / int64(o.Workers); largest+workerBytes > each {
+		budget.large = max(each/8, workerBytes)
+	}
+	return budget, nil
+}
+
+// heldBytes is about what the process holds now.
+func heldBytes() int64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return programBytes + int64(live[0].Value.Uint64())
+}
+
+func tooLarge(cell *experiments.Cell, need, limit int64) error {
+	return fmt.Errorf("a run of %s needs about %s of memory, and this process may use %s; make the run smaller, or give it more memory",
+		Describe(cell), humanize.Bytes(uint64(need)), humanize.Bytes(uint64(limit)))
+}

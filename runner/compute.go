@@ -1,0 +1,106 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"github.com/neurosweep/neurosweep/experiments"
+)
+
+// panicError is a kind's panic. Its message leaves out the stack, which would
+// differ between repeats of the run.
+type panicError struct {
+	cause any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprintf("panic: %v", e.cause) }
+
+// compute runs a batch, and fails the runs that have an infinite result. A
+// panic or error is returned, and fails the run if the batch has only one.
+func compute(b *experiments.Batch) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &panicError{cause, debug.Stack()}
+		}
+		if err == nil {
+			return
+		}
+		// The kind may have left its buffers in any state.
+		b.DropScratch()
+		if b.Rows == 1 {
+			b.Fail(0, err)
+		}
+	}()
+	if err := b.Kind.Run(b); err != nil {
+		return err
+	}
+	for i := range b.Columns {
+		for row, x := range b.Columns[i].Floats {
+			if math.Abs(x) > math.MaxFloat64 {
+				if _, failed := b.Failures[row]; !failed {
+					b.Fail(row, fmt.Errorf("overflow: %s is %v", b.Kind.Results[i].Name, x))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// computeAll computes spans outside a pool, a run at a time if together they
+// fault, and hands each finished batch to use.
+func computeAll(ctx context.Context, host experiments.Host, spans []experiments.Span, use func(*experiments.Batch) error) error {
+	var b experiments.Batch
+	b.Reset(ctx, host, spans)
+	err := compute(&b)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err == nil || b.Rows == 1 {
+		return use(&b)
+	}
+	for _, span := range spans {
+		for i := range int64(span.Count) {
+			one := []experiments.Span{{Cell: span.Cell, Seed: span.Seed + i, Count: 1}}
+			if err := computeAll(ctx, host, one, use); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// soloHost serves a batch that has the machine to itself.
+type soloHost struct {
+	mu     sync.Mutex
+	idle   int
+	record func(table string, columns []experiments.Column)
+}
+
+func newSoloHost() *soloHost { return &soloHost{idle: runtime.GOMAXPROCS(0) - 1} }
+
+func (h *soloHost) Record(table int, cell *experiments.Cell, _ int64, columns []experiments.Column) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.record(cell.Kind.Tables[table].Name, columns)
+}
+
+func (h *soloHost) Borrow(n int) int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	n = max(min(n, h.idle), 0)
+	h.idle -= n
+	return n
+}
+
+func (h *soloHost) Return(n int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.idle += n
+}
+
+func (*soloHost) Progress(float64) {}

@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/store"
+)
+
+const (
+	// A batch is cut short once it has reported its pace over paceTime, or
+	// after patience if it has not.
+	paceTime = 100 * time.Millisecond
+	patience = 2 * time.Second
+)
+
+// probe hosts a batch of a trial, on one core, and works out how long it takes.
+type probe struct {
+	meter              *store.Meter
+	borrows, tableRows atomic.Int64
+	finished           bool
+
+	mu          sync.Mutex
+	began       time.Time
+	first, last report
+}
+
+// report is one call of Progress.
+type report struct {
+	at    time.Duration
+	share float64
+}
+
+// watch returns the time of the whole batch, and which share of it ran. If that
+// is unknown it is 0, and the time is only what was waited.
+func (p *probe) watch(ctx context.Context, b *experiments.Batch) (taken time.Duration, share float64, err error) {
+	running, cancel := context.WithCancel(ctx)
+	defer cancel()
+	b.Context, b.Host, p.began = running, p, time.Now()
+	ended := make(chan error, 1)
+	go func() {
+		_ = compute(b) // runs that fail take time too
+		if running.Err() == nil {
+			ended <- p.meter.Append(b)
+		}
+	}()
+	for ticks := time.Tick(paceTime / 4); ctx.Err() == nil; {
+		select {
+		case err := <-ended:
+			p.finished = true
+			return time.Since(p.began), 1, err
+		case <-ticks:
+			if taken, share, sure := p.project(); sure || time.Since(p.began) > patience {
+				return taken, share, nil
+			}
+		}
+	}
+	return 0, 0, context.Cause(ctx)
+}
+
+// project extends the pace between the first and last reports, which leaves
+// out the time that a run takes to set up.
+func (p *probe) project() (taken time.Duration, share float64, sure bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	from, to := p.first, p.last
+	if to.share <= from.share {
+		from = report{}
+	}
+	if to.share <= 0 {
+		return time.Since(p.began), 0, false
+	}
+	rest := float64(to.at-from.at) * (1 - to.share) / (to.share - from.share)
+	return duration(float64(to.at) + rest), to.share, from.at > 0 && to.at-from.at >= paceTime
+}
+
+func (p *probe) Progress(share float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.last = (report{time.Since(p.began), min(share, 1)}); p.first.at == 0 {
+		p.first = p.last
+	}
+}
+
+func (p *probe) Record(table int, cell *experiments.Cell, seed int64, columns []experiments.Column) {
+	p.tableRows.Add(int64(columns[0].Len()))
+	_ = p.meter.Record(table, cell, seed, columns) // Append fails too, then
+}
+
+func (p *probe) Borrow(n int) int {
+	p.borrows.Store(max(p.borrows.Load(), int64(n)))
+	return 0
+}
+
+func (*probe) Return(int) {}
