@@ -1,0 +1,47 @@
+package network
+
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+)
+
+const (
+	cacheLine = 64
+	hugePage  = 2 << 20
+)
+
+// Arena is one block of memory that serves one network after another, so that
+// a sweep leaves no large garbage behind.
+type Arena struct {
+	memory []byte
+	used   atomic.Int64
+}
+
+// Reset takes back all that was handed out, and makes room for so many bytes.
+func (a *Arena) Reset(bytes int64) {
+	a.used.Store(0)
+	if bytes <= int64(len(a.memory)) {
+		return
+	}
+	if len(a.memory) > 32*hugePage { // never hold two large blocks
+		a.memory = nil
+		runtime.GC()
+	}
+	if a.memory = make([]byte, (bytes+4095)&^4095); bytes >= 2*hugePage {
+		preferHugePages(a.memory)
+	}
+}
+
+// Take hands out n zeroed values, which must hold no pointers, on cache lines
+// of their own. It is safe for concurrent use, and allocates if the arena is full.
+func Take[T any](a *Arena, n int) []T {
+	size := (int64(n)*int64(unsafe.Sizeof(*new(T))) + cacheLine - 1) &^ (cacheLine - 1)
+	end := a.used.Add(size)
+	if n == 0 || end > int64(len(a.memory)) {
+		return make([]T, n)
+	}
+	values := unsafe.Slice((*T)(unsafe.Pointer(&a.memory[end-size])), n)
+	clear(values)
+	return values
+}
