@@ -137,3 +137,14 @@ func (l Lanes) TestMask(m Mask) {
 	opcode := ByWidth(l.w, "VPTEST", "KORTEST"+l.maskSuffix())
 	l.w.Instruction(flagsOnly(opcode, m, m))
 }
+
+// HasBit marks the lanes of a in which the one bit of that lane of b is set.
+func (l Lanes) HasBit(dst Mask, a Vec, b Op) Mask {
+	if !l.w.AVX512() {
+		return l.Cmp(dst, l.And(nil, a, b), EQ, b)
+	}
+	dst = l.orNewMask(dst)
+	sources, suffixes := l.place([]Op{a, b})
+	l.w.instruction("VPTESTM"+l.intSuffix(), suffixes, dst, false, sources...)
+	return dst
+}

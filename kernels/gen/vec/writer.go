@@ -72,7 +72,8 @@ func (w *Writer) Arg(name string) GP {
 	return r
 }
 
-// ArgAt is the address of a scalar parameter, for [Lanes.Broadcast].
+// ArgAt is the address of a scalar parameter, for [Lanes.Broadcast]. Make the
+// parameter 8 bytes wide: go vet reads an opcode's final D as that size.
 func (w *Writer) ArgAt(name string) Mem {
 	basic, err := w.Param(name).Resolve()
 	check(err)
