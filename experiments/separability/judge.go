@@ -1,0 +1,288 @@
+package separability
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"math/bits"
+	"slices"
+
+	"github.com/neurosweep/neurosweep/experiments/dataset"
+	"github.com/neurosweep/neurosweep/experiments/separability/exact"
+	"github.com/neurosweep/neurosweep/kernels/linear"
+	"github.com/neurosweep/neurosweep/kernels/plane"
+)
+
+// verdict is what an attempt has proved.
+type verdict uint8
+
+const (
+	unknown verdict = iota
+	separable
+	inseparable
+)
+
+// Judge decides whether some w has y·(w·x) > 0 for every point, exactly for
+// the doubles given. Its errors are those of the context. The zero value is
+// ready, and serves one goroutine.
+type Judge struct {
+	// Progress, if set, hears roughly which share of a long search is done.
+	Progress func(share float64)
+
+	// The last proof: a separating plane, bias last, rounded to within 2^-51 of
+	// each weight; or the points whose signed vectors surround the origin.
+	weights []float64
+	support []int
+
+	inPlane     plane.Search
+	single      solver[float32]
+	double      solver[float64]
+	conditioner conditioner
+	checker     checker
+
+	lane, working, narrow, few dataset.Set
+	rows, suspects             []int
+	worst                      []doubt
+
+	shared          *dataset.Set
+	sharedSeparable bool
+}
+
+// Block decides the first so many runs of a block, and sets the bits of the separable ones.
+func (j *Judge) Block(ctx context.Context, b *dataset.Block, runs int) (uint16, error) {
+	wanted := uint16(1<<runs - 1)
+	proved, open := b.Taught, wanted&^b.Taught
+	if b.Dims == 2 && open != 0 {
+		yes, no := j.inPlane.Decide(b.X, b.Y, b.Bias, b.Reach, b.Whole)
+		proved, open = proved|yes, open&^(yes|no)
+	}
+	for ; open != 0; open &= open - 1 {
+		lane := bits.TrailingZeros16(open)
+		yes, err := j.Set(ctx, b.Lane(lane, &j.lane))
+		if err != nil {
+			return 0, err
+		}
+		if yes {
+			proved |= 1 << lane
+		}
+	}
+	return proved & wanted, nil
+}
+
+// Set decides one set.
+func (j *Judge) Set(ctx context.Context, set *dataset.Set) (bool, error) {
+	switch {
+	case set.Taught:
+		return true, nil
+	case set == j.shared:
+		return j.sharedSeparable, nil
+	}
+	v, err := j.prove(ctx, set)
+	if set.Shared && err == nil {
+		j.shared, j.sharedSeparable = set, v == separable
+	}
+	return v == separable, err
+}
+
+// prove solves as little of the set as it can. Some of the inputs may separate
+// it, and some of the points may be inseparable.
+func (j *Judge) prove(ctx context.Context, set *dataset.Set) (verdict, error) {
+	if set.Points > 4*set.Weights()+32 {
+		return j.proveTall(ctx, set)
+	}
+	if dims := set.Points + 4; set.Dims > dims+dims/2 {
+		v, err := j.single.attempt(ctx, j, firstInputs(&j.narrow, set, dims))
+		if err != nil {
+			return unknown, err
+		}
+		if v == separable {
+			bias := j.weights[dims:]
+			j.weights = append(j.weights, make([]float64, set.Dims-dims)...)
+			if set.Bias {
+				j.weights[dims], j.weights[set.Dims] = 0, bias[0]
+			}
+			return separable, nil
+		}
+	}
+	return j.solve(ctx, set)
+}
+
+// proveTall solves a working set, and adds the points that its plane gets wrong.
+func (j *Judge) proveTall(ctx context.Context, set *dataset.Set) (verdict, error) {
+	first := 3*set.Weights() + 16
+	j.rows = j.rows[:0]
+	for i := range first {
+		j.rows = append(j.rows, int(int64(i)*int64(set.Points)/int64(first)))
+	}
+	for len(j.rows) < set.Points/2 {
+		v, err := j.solve(ctx, subset(&j.working, set, j.rows))
+		if v != separable {
+			j.renumberSupport(v, j.rows)
+			return v, err
+		}
+		before := len(j.rows)
+		if err := j.addDoubtful(ctx, set); err != nil || len(j.rows) == before {
+			return separable, err
+		}
+	}
+	return j.solve(ctx, set)
+}
+
+type doubt struct {
+	row    int
+	margin float64
+}
+
+// addDoubtful extends the sorted working set by points that the plane is not
+// proved to get right: the worst of each class of remainders, so that the
+// order of a file does not matter.
+func (j *Judge) addDoubtful(ctx context.Context, set *dataset.Set) error {
+	classes := max(2*set.Weights(), len(j.rows)/2) | 1
+	j.worst = slices.Grow(j.worst[:0], classes)[:classes]
+	for i := range j.worst {
+		j.worst[i].row = -1
+	}
+	next := 0
+	for row, margin := range j.checker.doubtful(ctx, set, j.weights) {
+		for next < len(j.rows) && j.rows[next] < row {
+			next++
+		}
+		worst := &j.worst[row%classes]
+		if (next == len(j.rows) || j.rows[next] != row) && (worst.row < 0 || margin < worst.margin) {
+			*worst = doubt{row, margin}
+		}
+	}
+	for _, worst := range j.worst {
+		if worst.row >= 0 {
+			j.rows = append(j.rows, worst.row)
+		}
+	}
+	slices.Sort(j.rows)
+	return ctx.Err()
+}
+
+// solve tries single precision, then double precision on an equivalent set
+// that is well conditioned, and then whole numbers.
+func (j *Judge) solve(ctx context.Context, set *dataset.Set) (verdict, error) {
+	v, err := j.single.attempt(ctx, j, set)
+	if v == unknown && err == nil {
+		v, err = j.proveDegenerate(ctx, set, &j.single.blockage, nil)
+	}
+	if v != unknown || err != nil {
+		return v, err
+	}
+	if v, err = j.solveConditioned(ctx, set); v != unknown || err != nil {
+		return v, err
+	}
+	guess := exact.Guess{Blocker: j.double.blocker, Exponents: slices.Clone(j.conditioner.rowExponents)}
+	for _, row := range j.double.tableau.Basis {
+		if row >= 0 {
+			guess.Basis = append(guess.Basis, row)
+		}
+	}
+	if v, err = j.proveDegenerate(ctx, set, &j.double.blockage, guess.Exponents); v != unknown || err != nil {
+		return v, err
+	}
+	return j.solveExactly(ctx, set, guess)
+}
+
+// proveDegenerate looks for a proof among the few points that blocked a
+// search. They may span fewer dimensions than the set, where error bounds
+// settle nothing. Each was divided by 2^exponent for the search.
+func (j *Judge) proveDegenerate(ctx context.Context, set *dataset.Set, b *blockage, exponents []int) (verdict, error) {
+	if len(b.points) == 0 {
+		return unknown, nil
+	}
+	if j.checker.cancelsExactly(set, b, exponents) {
+		j.support = append(j.support[:0], b.points...)
+		return inseparable, nil
+	}
+	if len(b.points) == set.Points {
+		return unknown, nil
+	}
+	j.suspects = append(j.suspects[:0], b.points...)
+	v, err := j.solveConditioned(ctx, subset(&j.few, set, j.suspects))
+	if v != inseparable {
+		return unknown, err
+	}
+	j.renumberSupport(v, j.suspects)
+	return v, nil
+}
+
+func (j *Judge) solveConditioned(ctx context.Context, set *dataset.Set) (verdict, error) {
+	c := &j.conditioner
+	if err := c.condition(ctx, set); err != nil {
+		return unknown, err
+	}
+	v, err := j.double.attempt(ctx, j, &c.set)
+	switch {
+	case v == separable:
+		j.weights = c.originalWeights(j.weights)
+	case c.lossy:
+		v = unknown
+	}
+	return v, err
+}
+
+func (j *Judge) solveExactly(ctx context.Context, set *dataset.Set, guess exact.Guess) (verdict, error) {
+	proof, err := exact.Decide(ctx, set, guess)
+	switch {
+	case err != nil:
+		return unknown, err
+	case proof.Support != nil:
+		j.support = proof.Support
+		return inseparable, nil
+	}
+	j.weights = j.weights[:0]
+	for k, weight := range proof.Weights {
+		var mantissa big.Float
+		proof.Shifts[k] += new(big.Float).SetInt(weight).MantExp(&mantissa)
+		rounded, _ := mantissa.Float64()
+		j.weights = append(j.weights, rounded)
+	}
+	shiftWeights(j.weights, proof.Shifts)
+	return separable, nil
+}
+
+// shiftWeights multiplies each weight by 2^shift, and all by a power of two
+// that puts the largest and the smallest equally far from 1, short of overflow.
+func shiftWeights(weights []float64, shifts []int) {
+	low, high := math.MaxInt32, math.MinInt32
+	for k, weight := range weights {
+		if weight != 0 {
+			_, exponent := math.Frexp(weight)
+			low, high = min(low, exponent+shifts[k]), max(high, exponent+shifts[k])
+		}
+	}
+	common := min(-(low+high)/2, 1000-high)
+	for k, weight := range weights {
+		weights[k] = math.Ldexp(weight, shifts[k]+common)
+	}
+}
+
+// renumberSupport takes the support from a subset's numbers to the set's.
+func (j *Judge) renumberSupport(v verdict, rows []int) {
+	if v == inseparable {
+		for i, row := range j.support {
+			j.support[i] = rows[row]
+		}
+	}
+}
+
+func subset(dst, set *dataset.Set, rows []int) *dataset.Set {
+	dst.Shape, dst.Bounds = dataset.Shape{Points: len(rows), Dims: set.Dims, Bias: set.Bias}, set.Bounds
+	dst.X, dst.Y = dst.X[:0], dst.Y[:0]
+	for _, row := range rows {
+		dst.X, dst.Y = append(dst.X, set.X[row*set.Dims:][:set.Dims]...), append(dst.Y, set.Y[row])
+	}
+	return dst
+}
+
+func firstInputs(dst, set *dataset.Set, dims int) *dataset.Set {
+	dst.Shape, dst.Bounds = dataset.Shape{Points: set.Points, Dims: dims, Bias: set.Bias}, set.Bounds
+	dst.X, dst.Y = linear.Resize(dst.X, set.Points*dims), set.Y
+	for i := range set.Points {
+		copy(dst.X[i*dims:][:dims], set.X[i*set.Dims:])
+	}
+	return dst
+}

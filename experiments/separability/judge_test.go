@@ -1,0 +1,184 @@
+package separability
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/neurosweep/neurosweep/experiments/dataset"
+	"github.com/neurosweep/neurosweep/experiments/separability/exact"
+	"github.com/neurosweep/neurosweep/kernels/isa"
+)
+
+// builder makes sets, and then spoils them in the ways that defeat tolerances.
+type builder struct {
+	dataset.Set
+	*rand.Rand
+}
+
+func (b *builder) row(i int) []float64 { return b.X[i*b.Dims:][:b.Dims] }
+
+func (b *builder) eachInColumn(k int, change func(row []float64) float64) {
+	for i := range b.Points {
+		b.row(i)[k] = change(b.row(i))
+	}
+}
+
+var values = map[string]func(*rand.Rand) float64{
+	"gaussian": (*rand.Rand).NormFloat64,
+	"binary":   func(r *rand.Rand) float64 { return float64(2*r.IntN(2) - 1) },
+	"grid":     func(r *rand.Rand) float64 { return float64(r.IntN(5) - 2) },
+	"decimal":  func(r *rand.Rand) float64 { return float64(r.IntN(30)) / 10 },
+	"sparse":   func(r *rand.Rand) float64 { return float64(r.IntN(4)/3) * r.NormFloat64() },
+}
+
+func build(seed uint64, shape dataset.Shape, kind string, taught bool) *builder {
+	b := &builder{Set: dataset.Set{Shape: shape}, Rand: rand.New(rand.NewPCG(seed, 1))}
+	teacher := make([]float64, shape.Dims)
+	for k := range teacher {
+		teacher[k] = b.NormFloat64()
+	}
+	for range shape.Points {
+		side := 0.0
+		for _, weight := range teacher {
+			b.X = append(b.X, values[kind](b.Rand))
+			side += weight * b.X[len(b.X)-1]
+		}
+		if !taught {
+			side = b.NormFloat64()
+		}
+		b.Y = append(b.Y, math.Copysign(1, side))
+	}
+	return b
+}
+
+func (b *builder) finish() *dataset.Set {
+	b.Reach, b.Whole = 0, true
+	for i, x := range b.X {
+		if math.IsInf(x, 0) || math.IsNaN(x) {
+			x = math.MaxFloat64
+		}
+		b.X[i], b.Reach, b.Whole = x, max(b.Reach, math.Abs(x)), b.Whole && x == math.Trunc(x)
+	}
+	return &b.Set
+}
+
+// opposite copies a point onto another with the other label, and returns the copy.
+func (b *builder) opposite() []float64 {
+	from, to := b.IntN(b.Points), b.IntN(b.Points)
+	copy(b.row(to), b.row(from))
+	b.Y[to] = -b.Y[from]
+	return b.row(to)
+}
+
+var spoilers = map[string]func(b *builder){
+	"nothing":  func(*builder) {},
+	"conflict": func(b *builder) { b.opposite() },
+	"duplicate": func(b *builder) {
+		i, j := b.IntN(b.Points), b.IntN(b.Points)
+		copy(b.row(i), b.row(j))
+		b.Y[i] = b.Y[j]
+	},
+	"zero point":  func(b *builder) { clear(b.row(b.IntN(b.Points))) },
+	"zero column": func(b *builder) { b.eachInColumn(b.IntN(b.Dims), func([]float64) float64 { return 0 }) },
+	"constant":    func(b *builder) { b.eachInColumn(b.IntN(b.Dims), func([]float64) float64 { return 3.7 }) },
+	"one ulp": func(b *builder) {
+		row, k := b.opposite(), b.IntN(b.Dims)
+		row[k] = math.Nextafter(row[k], b.NormFloat64()*1e300)
+	},
+	"midpoint": func(b *builder) {
+		p, q, row := b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points))
+		for k := range row {
+			row[k] = p[k]/2 + q[k]/2
+		}
+	},
+	"repeated column": func(b *builder) {
+		from, factor := b.IntN(b.Dims), []float64{1, -2, 3, 0.1}[b.IntN(4)]
+		b.eachInColumn(b.IntN(b.Dims), func(row []float64) float64 { return factor * row[from] })
+	},
+	"total": func(b *builder) {
+		j, k := b.IntN(b.Dims), b.IntN(b.Dims)
+		b.eachInColumn(b.Dims-1, func(row []float64) float64 { return row[j] + row[k] })
+	},
+	"offset": func(b *builder) {
+		offset := math.Pow(10, float64(3+b.IntN(13)))
+		for i := range b.X {
+			b.X[i] += offset
+		}
+	},
+	"column scales": func(b *builder) {
+		for k := range b.Dims {
+			factor := math.Pow(10, float64(b.IntN(41)-20))
+			b.eachInColumn(k, func(row []float64) float64 { return factor * row[k] })
+		}
+	},
+	"extreme column": func(b *builder) {
+		k, factor := b.IntN(b.Dims), []float64{5e-324, 1e-310, 1e-160, 1e160, 1e307}[b.IntN(5)]
+		b.eachInColumn(k, func(row []float64) float64 { return factor * row[k] })
+	},
+	"outlier": func(b *builder) { b.X[b.IntN(len(b.X))] = []float64{5e-324, -1e-300, 1e30, -1e308}[b.IntN(4)] },
+}
+
+func names[T any](m map[string]T) *rapid.Generator[string] {
+	var keys []string
+	for key := range m {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return rapid.SampledFrom(keys)
+}
+
+func hardSet(t *rapid.T, dims, points *rapid.Generator[int]) *dataset.Set {
+	shape := dataset.Shape{Points: points.Draw(t, "points"), Dims: dims.Draw(t, "dims"), Bias: rapid.Bool().Draw(t, "bias")}
+	b := build(rapid.Uint64().Draw(t, "seed"), shape, names(values).Draw(t, "values"), rapid.Bool().Draw(t, "taught"))
+	for _, name := range rapid.SliceOfN(names(spoilers), 0, 3).Draw(t, "spoilers") {
+		spoilers[name](b)
+	}
+	return b.finish()
+}
+
+// asBlock puts the set in every lane.
+func asBlock(set *dataset.Set) *dataset.Block {
+	b := &dataset.Block{Shape: set.Shape, Bounds: set.Bounds}
+	for _, x := range set.X {
+		b.X = append(b.X, slices.Repeat([]float64{x}, dataset.Lanes)...)
+	}
+	for _, y := range set.Y {
+		b.Y = append(b.Y, slices.Repeat([]float64{y}, dataset.Lanes)...)
+	}
+	return b
+}
+
+func agreeWithOracle(t *testing.T, dims, points *rapid.Generator[int]) {
+	var judge Judge
+	ctx := context.Background()
+	rapid.Check(t, func(t *rapid.T) {
+		set := hardSet(t, dims, points)
+		want := oracle(set)
+		for level := range isa.Each() {
+			if got, err := judge.Set(ctx, set); got != want || err != nil {
+				t.Fatalf("%s: separable is %v (%v), want %v", level, got, err, want)
+			}
+			if !want && oracle(subset(new(dataset.Set), set, judge.support)) {
+				t.Fatalf("%s: the support %v is separable", level, judge.support)
+			}
+			if got, err := judge.Block(ctx, asBlock(set), 2); got != map[bool]uint16{true: 3}[want] || err != nil {
+				t.Fatalf("%s: a block gives %b (%v), want %v", level, got, err, want)
+			}
+		}
+		if cold, err := exact.Decide(ctx, set, exact.Guess{Blocker: -1}); (cold.Support == nil) != want || err != nil {
+			t.Fatalf("exact arithmetic alone gives %+v (%v), want %v", cold, err, want)
+		}
+	})
+}
+
+func TestAgreesWithAnIndependentSolver(t *testing.T) {
+	t.Run("plane", func(t *testing.T) { agreeWithOracle(t, rapid.Just(2), rapid.IntRange(1, 9)) })
+	t.Run("near capacity", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(1, 5), rapid.IntRange(2, 12)) })
+	t.Run("tall", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(1, 2), rapid.IntRange(45, 70)) })
+	t.Run("wide", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(10, 20), rapid.IntRange(1, 4)) })
+}

@@ -1,0 +1,91 @@
+package separability
+
+import (
+	"context"
+	"slices"
+
+	"github.com/neurosweep/neurosweep/experiments/dataset"
+	"github.com/neurosweep/neurosweep/kernels/linear"
+	"github.com/neurosweep/neurosweep/kernels/simplex"
+)
+
+// solver searches in one precision. Its tolerances only steer the search.
+type solver[T linear.Float] struct {
+	tableau simplex.Tableau[T]
+	blockage
+	mix []float64
+}
+
+// blockage is where a search ended if it was blocked without a proof.
+type blockage struct {
+	// blocker is the point that could not be brought to its side, or -1.
+	blocker int
+	// The signed points seem to cancel with these shares, of which the largest is 1.
+	points []int
+	shares []float64
+	// noise is the error to expect in a share.
+	noise float64
+}
+
+// Larger sets leave too few bits of a float32 beside their index.
+const maxSinglePoints = 1 << 18
+
+// attempt searches and checks what it finds, leaving a proof in the judge.
+func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (verdict, error) {
+	s.blocker, s.points, s.shares, s.noise = -1, s.points[:0], s.shares[:0], 1e-12
+	if linear.Single[T]() {
+		if s.noise = 1e-5; set.Points > maxSinglePoints {
+			return unknown, nil
+		}
+	}
+	outcome, err := s.search(ctx, set, j.Progress)
+	switch outcome {
+	case simplex.Feasible:
+		j.weights = s.tableau.Weights(j.weights[:0])
+		for range j.checker.doubtful(ctx, set, j.weights) {
+			return unknown, nil
+		}
+		if err = ctx.Err(); err == nil {
+			return separable, nil
+		}
+	case simplex.Blocked:
+		t := &s.tableau
+		s.blocker, s.mix = t.Blocker, t.Mix(s.mix[:0])
+		if t.Complete() && j.checker.surrounds(ctx, set, t.Basis, t.Blocker, s.mix, t.Inverse) {
+			j.support = append(append(j.support[:0], t.Basis...), t.Blocker)
+			return inseparable, nil
+		}
+		s.noteBlockage()
+		err = ctx.Err()
+	}
+	return unknown, err
+}
+
+func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(float64)) (simplex.Outcome, error) {
+	s.tableau.Load(set.X, set.Y, set.Bias)
+	rank := min(set.Points, set.Weights())
+	limit := 50 + 12*rank // the greedy rule can cycle, though it seldom does
+	between := min(1<<25/(set.Points*set.Weights())+1, limit)
+	for pivots := between; ; pivots += between {
+		outcome := s.tableau.Search(between, T(s.noise))
+		if outcome != simplex.Searching || pivots >= limit {
+			return outcome, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return outcome, err
+		}
+		if progress != nil {
+			progress(min(float64(pivots)/expectedPivots(set.Shape), 1))
+		}
+	}
+}
+
+func (s *solver[T]) noteBlockage() {
+	largest := max(1, slices.Max(s.mix))
+	s.points, s.shares = append(s.points, s.blocker), append(s.shares, 1/largest)
+	for k, point := range s.tableau.Basis {
+		if share := s.mix[k] / largest; point >= 0 && share > s.noise {
+			s.points, s.shares = append(s.points, point), append(s.shares, share)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+// Command simplex generates the kernels of kernels/simplex.
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/neurosweep/neurosweep/kernels/gen/vec"
+)
+
+func main() {
+	var kernels []vec.Kernel
+	for _, bits := range []int{32, 64} {
+		add := func(name, signature string, emit func(precision)) {
+			kernels = append(kernels, vec.Kernel{
+				Name: fmt.Sprint(name, bits), Signature: fmt.Sprintf(signature, bits),
+				Emit: func(w *vec.Writer) {
+					emit(map[int]precision{32: {w, w.F32, w.I32}, 64: {w, w.F64, w.I64}}[bits])
+				},
+			})
+		}
+		add("steepest", "(row, mirror []float%d, indexBits int) int", steepest)
+		add("advance", "(surplus, column, excluded []float%d, step float%[1]d, indexBits int) int", advance)
+		add("scale", "(dst, src []float%d, factor float%[1]d)", scale)
+	}
+	vec.Generate("simplex", kernels...)
+}
+
+// precision is the lanes of one size, as floats and as integers.
+type precision struct {
+	w    *vec.Writer
+	f, n vec.Lanes
+}
+
+// arg is a float parameter in every lane.
+func (p precision) arg(name string) vec.Vec {
+	return p.f.Op(map[int]string{4: "VBROADCASTSS", 8: "VBROADCASTSD"}[p.f.Size], nil, p.w.ArgAt(name))
+}
+
+// each runs the body on every vector of the named slices, which are equally long.
+func (p precision) each(body func(at []vec.Mem), slices ...string) {
+	w, offset := p.w, p.w.GP64()
+	w.XORQ(offset, offset)
+	var at []vec.Mem
+	for _, name := range slices {
+		at = append(at, vec.Mem{Base: w.SliceBase(name), Index: offset, Scale: 1})
+	}
+	w.Repeat(w.SliceLen(slices[0]), p.f.N(), func() {
+		body(at)
+		w.ADDQ(vec.Imm(w.Bytes), offset)
+	})
+}
+
+// extreme returns the index of the value that fold prefers. Each value carries
+// its index in its low bits, so even a NaN gives one that is in range.
+func (p precision) extreme(fold func(dst vec.Vec, a, b vec.Op) vec.Vec, start float64,
+	value func(at []vec.Mem) vec.Vec, slices ...string) {
+	w, f, n := p.w, p.f, p.n
+	best, index := f.Move(nil, f.Const(start)), n.Move(nil, n.Iota())
+	low := n.Reg(n.Broadcast(w.ArgAt("indexBits")))
+	p.each(func(at []vec.Mem) {
+		fold(best, n.Or(nil, n.AndNot(nil, value(at), low), index), best)
+		n.Add(index, index, n.Const(float64(n.N())))
+	}, slices...)
+	found := w.GP64()
+	w.VMOVQ(f.Reduce(best, fold).AsX(), found)
+	w.ANDQ(w.ArgAt("indexBits"), found)
+	w.Store(found, w.ReturnIndex(0))
+}
+
+func steepest(p precision) {
+	f := p.f
+	p.extreme(f.Max, math.Inf(-1), func(at []vec.Mem) vec.Vec {
+		entry := f.Reg(at[0])
+		return f.Max(nil, entry, f.Mul(nil, entry, at[1]))
+	}, "row", "mirror")
+}
+
+func advance(p precision) {
+	f := p.f
+	step := p.arg("step")
+	p.extreme(f.Min, math.Inf(1), func(at []vec.Mem) vec.Vec {
+		surplus := f.NegMulAdd(nil, step, at[1], at[0])
+		f.Store(at[0], surplus)
+		return f.Add(nil, surplus, at[2])
+	}, "surplus", "column", "excluded")
+}
+
+func scale(p precision) {
+	f := p.f
+	factor := p.arg("factor")
+	p.each(func(at []vec.Mem) { f.Store(at[0], f.Mul(nil, factor, at[1])) }, "dst", "src")
+}
