@@ -150,8 +150,8 @@ func storedRows(folder *store.Folder, runs []runKey) (map[runKey]Row, error) {
 		query.Seeds = query.Seeds.Add(seeds.Range{From: run.seed, To: run.seed + 1})
 	}
 	rows := map[runKey]Row{}
-	if len(runs) == 0 || !slices.Contains(folder.Tables(), query.Table) {
-		return rows, nil
+	if _, err := folder.Layout(query.Table); err != nil || len(runs) == 0 {
+		return rows, nil // it keeps only totals
 	}
 	return rows, folder.Scan(query, func(chunk *columnar.Chunk) error {
 		for _, span := range chunk.Spans {

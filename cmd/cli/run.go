@@ -87,7 +87,7 @@ func (a *app) run(ctx context.Context, file string, f *runFlags) error {
 	if err := a.printOutcome(outcome, f.quiet); err != nil {
 		return err
 	}
-	if !f.noReport && reportWriter != nil {
+	if !f.noReport {
 		if err := a.reportAfterRun(reportCtx, options.Out, f.quiet); err != nil {
 			return err
 		}
@@ -126,15 +126,21 @@ func (a *app) reportAfterRun(ctx context.Context, out string, quiet bool) error 
 	written := make(chan error, 1)
 	go func() {
 		var err error
-		path, err = reportWriter(ctx, out, a.kinds)
+		path, err = a.writeReport(ctx, out)
 		written <- err
 	}()
 	select {
 	case err := <-written:
-		if err == nil && !quiet {
-			fmt.Fprintln(a.stderr, "Report:", path)
+		if path != "" {
+			if err != nil { // about another experiment in the folder, so no failure of this sweep
+				fmt.Fprintln(a.stderr, "The report leaves out", err)
+			}
+			if !quiet {
+				fmt.Fprintln(a.stderr, "Report:", path)
+			}
+			return nil
 		}
-		if err == nil || ctx.Err() == nil {
+		if ctx.Err() == nil {
 			return err
 		}
 	case <-ctx.Done():

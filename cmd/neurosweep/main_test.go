@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	case asShipped:
 		main()
 	case withTestKinds:
-		cli.Main()
+		cli.Main(coinKind())
 	}
 	os.Exit(m.Run())
 }
