@@ -1,0 +1,73 @@
+// Command perceptron generates the kernels of kernels/perceptron.
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/neurosweep/neurosweep/kernels/gen/vec"
+)
+
+const (
+	groupBytes = 32 * 8 // one weight's values for perceptron.Group runs or points
+	maxNarrow  = 8      // perceptron.maxNarrow
+)
+
+func main() {
+	vec.Generate("perceptron",
+		vec.Kernel{Name: "trainLanes", Signature: "(l *Lanes, epochs int64) uint64", Emit: trainLanes},
+		vec.Kernel{Name: "scanColumns", Signature: "(t *Trainer, epochs int64) int64", Emit: scanColumns},
+		vec.Kernel{Name: "signRows", Signature: "(t *Trainer, x, y []float64) float64", Emit: signRows},
+		vec.Kernel{Name: "visitRows", Signature: "(t *Trainer, picks []uint64, limit int64) int", Emit: visitRows},
+	)
+}
+
+// specialise writes body(n) for each n from 1 to most, and jumps to the one
+// that equals the value. Larger values fall through. Each body returns.
+func specialise(w *vec.Writer, value vec.Op, most int, body func(n int)) {
+	for n := 1; n <= most; n++ {
+		other := w.NewLabel("other")
+		w.CMPQ(value, vec.Imm(n))
+		w.JNE(other)
+		body(n)
+		w.Return()
+		w.Here(other)
+	}
+}
+
+// rule holds a perceptron.rule in every lane.
+type rule struct {
+	w                        *vec.Writer
+	rate, positive, negative vec.Op
+}
+
+func loadRule(w *vec.Writer, at vec.Mem) rule {
+	f := w.F64
+	return rule{w, f.Reg(f.Element(at, 0)), f.Reg(f.Element(at, 1)), f.Reg(f.Element(at, 2))}
+}
+
+// mistakes is rule.mistake, given the margins and the signed first inputs.
+func (r rule) mistakes(margin vec.Vec, first vec.Op) vec.Mask {
+	f := r.w.F64
+	if !r.w.AVX512() {
+		return f.Cmp(nil, margin, vec.LT, f.Select(nil, f.Reg(first), r.negative, r.positive))
+	}
+	// Both limits are 0 but for their last bit, which the sign chooses.
+	limit := f.OpInto("VPTERNLOGQ", f.Shr(nil, first, 63), r.negative, r.positive, operand.U8(0xca))
+	return f.Cmp(nil, margin, vec.LT, limit)
+}
+
+// margin sums the products from left to right.
+func margin(w *vec.Writer, weights, inputs []vec.Op) vec.Vec {
+	f := w.F64
+	product := func(k int) vec.Vec {
+		if _, held := weights[k].(vec.Vec); held {
+			return f.Mul(nil, weights[k], inputs[k])
+		}
+		return f.Mul(nil, inputs[k], weights[k])
+	}
+	sum := product(0)
+	for k := 1; k < len(weights); k++ {
+		f.Add(sum, sum, product(k))
+	}
+	return sum
+}

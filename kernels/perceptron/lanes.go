@@ -1,0 +1,144 @@
+package perceptron
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/neurosweep/neurosweep/kernels/isa"
+)
+
+// Lanes trains up to [Group] runs side by side in cyclic order. A run that
+// ends gives its lane to the next, so that slow runs hold up no others.
+type Lanes struct {
+	config Config
+	rule   rule
+	width  int
+	// signed is indexed [point][weight][lane], and weights [weight][lane].
+	signed, weights []float64
+	counts          *laneCounts
+	live            uint64
+	single          []float64
+}
+
+type laneCounts struct {
+	// before is the updates at the start of the last epoch, and left the epochs to go.
+	updates, before, left [Group]int64
+}
+
+// LaneBytes is the memory that [Lanes] needs, or 0 where a [Trainer] is faster
+// however many runs there are. Lanes cost the same at every visit, while a
+// trainer is quick on right points and slow on mistakes, which abound in noisy sets.
+func (c *Config) LaneBytes(noisy bool) int64 {
+	bytes := int64(c.Points+1) * int64(c.Width()) * Group * 8
+	if c.Visit == Cyclic && (bytes <= 600<<10 || noisy && c.Width() <= 24 && bytes <= 64<<20) {
+		return bytes
+	}
+	return 0
+}
+
+// FewestLanes is the number of runs below which a [Trainer] is faster.
+func (c *Config) FewestLanes(noisy bool) int {
+	switch {
+	case isa.Current() == isa.Portable || c.LaneBytes(noisy) == 0:
+		return math.MaxInt
+	case noisy:
+		return min(1+c.Width()/2, Group/2)
+	}
+	return min(1+c.Width()/2+c.Points/12, Group/2)
+}
+
+// Configure empties the lanes, and readies them for runs of another cell.
+func (l *Lanes) Configure(c Config) {
+	l.config, l.rule, l.width, l.live = c, c.rule(), c.Width(), 0
+	l.signed = zeroed(l.signed, c.Points*l.width*Group)
+	l.weights, l.single = zeroed(l.weights, l.width*Group), zeroed(l.single, l.width)
+	if l.counts == nil {
+		l.counts = new(laneCounts)
+	}
+}
+
+// Live has a bit set for each lane that holds a run.
+func (l *Lanes) Live() uint32 { return uint32(l.live) }
+
+// Start puts a run into a free lane, which it returns. Input k of point i is
+// x[(i·Dims+k)·stride], and the label y[i·stride].
+func (l *Lanes) Start(x, y []float64, stride int, weights []float64) (lane int) {
+	lane = bits.TrailingZeros64(^l.live)
+	l.live |= 1 << lane
+	l.counts.updates[lane], l.counts.left[lane] = 0, l.config.MaxEpochs
+	for k, w := range weights {
+		l.weights[k*Group+lane] = w
+	}
+	signed, dims, bias := l.signed, l.config.Dims, l.config.Bias
+	from, to := 0, lane
+	for i := range l.config.Points {
+		label := y[i*stride]
+		if bias {
+			signed[to] = label
+			to += Group
+		}
+		for range dims {
+			signed[to] = label * x[from]
+			from, to = from+stride, to+Group
+		}
+	}
+	return lane
+}
+
+// Advance trains until some runs end, or for a few milliseconds. It returns
+// the lanes that have ended, which must be released before the next call.
+func (l *Lanes) Advance() uint32 {
+	return uint32(trainLanes(l, 1+stepsPerAdvance>>bits.Len(uint(len(l.signed)))<<2))
+}
+
+// Epochs is how many passes a lane's run has made.
+func (l *Lanes) Epochs(lane int) int64 { return l.config.MaxEpochs - l.counts.left[lane] }
+
+// Release frees a lane. The weights are valid until the next call.
+func (l *Lanes) Release(lane int) (Outcome, []float64) {
+	l.live &^= 1 << lane
+	c, epochs := l.counts, l.Epochs(lane)
+	return Outcome{epochs, c.updates[lane], epochs > 0 && c.updates[lane] == c.before[lane]}, l.weightsOf(lane)
+}
+
+func (l *Lanes) weightsOf(lane int) []float64 {
+	for k := range l.single {
+		l.single[k] = l.weights[k*Group+lane]
+	}
+	return l.single
+}
+
+// Score tests a lane's weights on its points.
+func (l *Lanes) Score(lane int) (s Score) {
+	weights := l.weightsOf(lane)
+	for at := lane; at < len(l.signed); at += l.width * Group {
+		s.add(&l.rule, margin(weights, l.signed[at:], Group), l.signed[at])
+	}
+	return s
+}
+
+// trainLanesGo stops after the first epoch that a live lane passes clean or
+// ends its budget with, and returns those lanes. The others hold no results.
+func trainLanesGo(l *Lanes, epochs int64) (ended uint64) {
+	c := l.counts
+	for ; epochs > 0 && ended == 0; epochs-- {
+		for live := l.live; live != 0; live &= live - 1 {
+			lane := bits.TrailingZeros64(live)
+			weights := l.weightsOf(lane)
+			c.before[lane] = c.updates[lane]
+			for at := lane; at < len(l.signed); at += l.width * Group {
+				if l.rule.mistake(margin(weights, l.signed[at:], Group), l.signed[at]) {
+					l.rule.correct(weights, l.signed[at:], Group)
+					c.updates[lane]++
+				}
+			}
+			for k, w := range weights {
+				l.weights[k*Group+lane] = w
+			}
+			if c.left[lane]--; c.left[lane] == 0 || c.updates[lane] == c.before[lane] {
+				ended |= 1 << lane
+			}
+		}
+	}
+	return ended
+}
