@@ -1,0 +1,103 @@
+package backprop
+
+// MostLanes is the most values in a group, and so the most runs in a [Net].
+const MostLanes = 32
+
+const (
+	laneStep = 8 // groups are multiples of this
+	// tileBytes is the activity that one tile of points should fit, and
+	// fewestRows the tile below which storing the gradient costs too much.
+	tileBytes, fewestRows = 24 << 10, 8
+)
+
+// across is what the lanes of a group hold.
+type across uint8
+
+const (
+	acrossRuns   across = iota
+	acrossPoints        // of one batch
+	acrossUnits         // that feed the output unit: hidden units, or else inputs
+)
+
+// across depends on the configuration alone, because it sets the order of
+// sums. Runs fill the lanes best, but one run alone should not be slow.
+func (c *Config) across() across {
+	width, top := c.Width(), c.top()
+	laneBytes := float64(c.Points*width+3*c.Weights()) * MostLanes * 8
+	switch {
+	case c.Batch >= 24 && top < 4*c.Batch:
+		return acrossPoints
+	case laneBytes <= 1<<20 && c.Weights() <= 256, laneBytes <= 64<<20 && c.Weights() <= 64 && c.Batch < laneStep:
+		return acrossRuns
+	case c.Batch >= max(top, laneStep):
+		return acrossPoints
+	}
+	return acrossUnits
+}
+
+// Lanes is the most runs that a [Net] trains at once.
+func (c *Config) Lanes() int {
+	if c.across() == acrossRuns {
+		return MostLanes
+	}
+	return 1
+}
+
+// layout counts in elements, which are groups of lanes in the wide arrays.
+type layout struct {
+	across across
+	lanes  int
+	// inputs is per point, units is the hidden ones, and top what feeds the output unit.
+	inputs, units, top int
+	// batchRows is the rows of a whole batch, and tileRows of one pass through the kernels.
+	batchRows, tileRows int
+	// These are the values in an element of each array: 1 or lanes.
+	inputSize, weightSize, labelSize int
+	// batchLabels is the values from one batch's labels to the next.
+	batchLabels int
+}
+
+func newLayout(c *Config, runs int) layout {
+	l := layout{across: c.across(), inputs: c.Width(), units: c.Hidden, top: c.top(), batchRows: c.Batch}
+	switch l.across {
+	case acrossRuns:
+		l.lanes = min(roundUp(runs, laneStep), MostLanes)
+		l.inputSize, l.weightSize, l.labelSize = l.lanes, l.lanes, l.lanes
+	case acrossPoints:
+		l.lanes, l.batchRows = split(c.Batch)
+		l.inputSize, l.weightSize, l.labelSize = l.lanes, 1, l.lanes
+	case acrossUnits:
+		l.lanes, l.top = split(l.top)
+		l.inputSize, l.weightSize, l.labelSize = 1, l.lanes, 1
+		if c.Hidden > 0 {
+			l.units = ceilDiv(c.Hidden, l.lanes)
+		} else {
+			l.inputs, l.inputSize = l.top, l.lanes
+		}
+	}
+	l.tileRows = roundUp(max(fewestRows, tileBytes/(8*MostLanes*(l.inputs+2*l.units+2))), laneStep)
+	l.batchLabels = roundUp(l.batchRows*l.labelSize, laneStep)
+	return l
+}
+
+// split divides n values into equal groups with little padding.
+func split(n int) (lanes, groups int) {
+	groups = ceilDiv(n, MostLanes)
+	return roundUp(ceilDiv(n, groups), laneStep), groups
+}
+
+// hiddenWeights is the values in the hidden layer, indexed [input][unit].
+func (l *layout) hiddenWeights() int { return l.inputs * l.units * l.weightSize }
+
+// weights is the values in both layers. The output unit's come last.
+func (l *layout) weights() int { return roundUp(l.hiddenWeights()+l.top*l.weightSize, laneStep) }
+
+// Bytes bounds the memory of a [Net].
+func (c *Config) Bytes() int64 {
+	l := newLayout(c, MostLanes)
+	data := ceilDiv(c.Points, c.Batch) * (l.batchRows*l.inputs*l.inputSize + l.batchLabels)
+	return 8 * int64(data+3*l.weights()+(2*l.units+2)*min(l.tileRows, l.batchRows)*l.lanes)
+}
+
+func ceilDiv(n, d int) int        { return (n + d - 1) / d }
+func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
