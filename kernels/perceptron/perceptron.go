@@ -104,10 +104,12 @@ type Score struct {
 
 func (s *Score) add(r *rule, margin, first float64) {
 	s.Mistakes += count(r.mistake(margin, first))
-	if !(math.Abs(margin) <= math.MaxFloat64) {
+	if overflowed(margin) {
 		s.Overflow = true
 	}
 }
+
+func overflowed(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
 
 // Score adds points to a score, given their weighted sums and labels.
 func (c *Config) Score(s Score, sums, labels []float64) Score {

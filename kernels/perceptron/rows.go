@@ -5,69 +5,82 @@ import (
 	"math/bits"
 )
 
-// slack is how many values the vector kernels may touch past the end of a row.
-const slack = 32
+// The vector kernels screen a point before they compute its margin. They scale
+// each row, and the weights, to a length of at most screenLength and round them
+// to int16, so that their product fits an int32. Rounding moves a value by at
+// most ½, and so the product by at most √width·screenLength + width/4. Only a
+// point within that doubt of zero needs double precision.
+var screenLength = 32760.0
+
+const (
+	// leastLength is added to every length, which keeps scales finite and the
+	// margins that pass the screen from underflowing. A length that overflows
+	// gives a scale of 0, and leaves everything in doubt.
+	leastLength = 0x1p-400
+	// slack is how many values the vector kernels may touch past the end of a slice.
+	slack = 32
+	// loadPiece is the values that are signed and screened while they are in the cache.
+	loadPiece = 1024
+)
 
 func screenStride(width int) int {
-	if width <= 8 {
-		return roundUp(width, 4)
+	if width <= slack/2 {
+		return slack / 2
 	}
-	return roundUp(width, 16)
+	return roundUp(width, slack)
 }
 
 func (t *Trainer) configureRows() {
 	t.stride = screenStride(t.width)
-	t.rows, t.screen = zeroed(t.rows, t.points*t.width+slack), zeroed(t.screen, t.points*t.stride+slack)
-	t.singles, t.inTurn = zeroed(t.singles, len(t.weights)), zeroed(t.inTurn, t.points)
+	t.rows, t.screen = zeroed(t.rows, t.points*t.width+slack), zeroed(t.screen, t.points*t.stride)
+	t.packed, t.inTurn = zeroed(t.packed, len(t.weights)), zeroed(t.inTurn, t.points+slack)[:t.points]
 	step := math.MaxUint64/uint64(t.points) + 1
 	for i := range t.inTurn {
 		t.inTurn[i] = uint64(i) * step
 	}
 	if t.picks == nil {
-		t.picks = make([]uint64, mostPicks)
+		t.picks = make([]uint64, mostPicks+slack)
 	}
+	width := float64(t.width)
+	t.doubt, t.orderError = int32(math.Sqrt(width)*(screenLength+1)+width/4)+2, (width+8)*0x1p-52
 }
 
-// loadRows also bounds the error of screening. With u = 2^-24, each product in
-// a float32 margin meets fewer than n = width/8 + 12 roundings, its factors'
-// included, so the sum is off by less than 1.01·n·u·Σ|w|·max|z|. The bound is
-// about twice that, which covers its own rounding and the float64 margin's. The
-// floors cover underflow, and where a sum could overflow the bound does.
 func (t *Trainer) loadRows(x, y []float64) {
-	whole := max(0, len(y)-(8+t.dims-1)/t.dims) // the kernel reads past each row
-	largest := max(signRows(t, x, y[:whole]), t.sign(x, y, whole), 0x1p-40, float64(count(t.config.Bias)))
-	t.bound = [3]float32{0x1p-60, float32(math.Inf(1)), float32(t.width/8+12) * 0x1p-24}
-	if 2*largest < math.MaxFloat32 {
-		t.bound[1] = float32(2 * largest)
+	t.growth = 0
+	load := func(x []float64, first, count int) {
+		length := math.Sqrt(signRows(t, x, y[first:][:count], first)+float64(t.width-t.dims)) + leastLength
+		fillScreen(t, first, count, screenLength/length)
+		t.growth = max(t.growth, t.rule.rate*length+leastLength)
 	}
+	safe, piece := max(0, len(y)-(8+t.dims-1)/t.dims), max(1, loadPiece/t.dims)
+	for first := 0; first < safe; first += piece {
+		load(x[first*t.dims:], first, min(piece, safe-first))
+	}
+	t.tail = zeroed(t.tail, len(x)-safe*t.dims+8) // the kernel reads past each row
+	copy(t.tail, x[safe*t.dims:])
+	load(t.tail, safe, len(y)-safe)
 }
 
-// signRowsGo fills a row for each label. It returns a bound on the size of
-// their inputs, which may take in those of later rows.
-func signRowsGo(t *Trainer, x, y []float64) float64 { return t.sign(x, y, 0) }
-
-func (t *Trainer) sign(x, y []float64, first int) (largest float64) {
-	bias := t.width - t.dims
-	for i := first; i < len(y); i++ {
-		label, row, screen := y[i], t.rows[i*t.width:][:t.width], t.screen[i*t.stride:][:t.width]
-		row[0], screen[0] = label, float32(label)
-		row, screen = row[bias:], screen[bias:]
+// signRowsGo fills a row for each label, from the first on. For the screen,
+// the vector forms also return a bound on any of these points' Σx².
+func signRowsGo(t *Trainer, x, y []float64, first int) float64 {
+	for i, label := range y {
+		row := t.rows[(first+i)*t.width:][:t.width]
+		row[0] = label
+		row = row[t.width-t.dims:]
 		for k, input := range x[i*t.dims:][:len(row)] {
-			row[k], screen[k] = label*input, float32(label*input)
-			if size := math.Abs(input); size > largest {
-				largest = size
-			}
+			row[k] = label * input
 		}
 	}
-	return largest
+	return 0
 }
+
+// fillScreenGo has nothing to do, because visitRowsGo does not screen.
+func fillScreenGo(*Trainer, int, int, float64) {}
 
 // visitRowsGo visits the points that the picks name, as fractions of 2^64, and
 // corrects mistakes until the run has `limit` updates. It returns the number
 // of picks up to its last update, or -1 if it met a mistake past the limit.
-//
-// The vector forms first screen a point in float32, and compute its margin as
-// here only if the error bound leaves the sign in doubt.
 func visitRowsGo(t *Trainer, picks []uint64, limit int64) (last int) {
 	weights := t.weights[:t.width]
 	for n, pick := range picks {

@@ -2,6 +2,7 @@ package perceptron
 
 import (
 	"math"
+	"slices"
 
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
@@ -24,11 +25,17 @@ type Trainer struct {
 
 	// columns holds narrow points that are visited in turn, and rows all others.
 	columns, rows []float64
-	// screen is the rows in float32, stride apart, and singles the weights.
-	screen, singles []float32
-	stride          int
-	// bound holds a, b and c, where (Σ|w| + a)·b·c bounds a screened margin's error.
-	bound [3]float32
+	// screen is the rows as int16, stride apart, and packed the weights.
+	screen, packed []int16
+	stride         int
+	// doubt bounds the error of a screened margin, and orderError·2·Σ|w·z| what
+	// the order of a sum changes.
+	doubt      int32
+	orderError float64
+	// growth is the most that an update lengthens the weights.
+	growth float64
+	// tail holds the last points while they are loaded.
+	tail []float64
 	// inTurn picks every point once.
 	inTurn []uint64
 
@@ -44,7 +51,7 @@ type Trainer struct {
 
 // TrainerBytes is the memory that a [Trainer] needs.
 func (c *Config) TrainerBytes() int64 {
-	return int64(c.Points+Group) * int64(8*c.Width()+4*screenStride(c.Width())+8)
+	return int64(c.Points+Group) * int64(8*c.Width()+2*screenStride(c.Width())+8)
 }
 
 // Configure readies the trainer for runs of another cell.
@@ -87,11 +94,18 @@ func (t *Trainer) Start(weights []float64, from Outcome, picks rng.Key) {
 }
 
 // Advance trains for a few milliseconds, or one pass if that takes longer,
-// and reports whether the run has ended.
+// and reports whether the run has ended. One whose weights overflow ends with
+// no meaningful outcome, which its score shows.
 func (t *Trainer) Advance() (ended bool) {
-	if t.config.Visit != Cyclic {
-		return t.advanceAtRandom()
+	if t.config.Visit == Cyclic {
+		ended = t.advanceInTurn()
+	} else {
+		ended = t.advanceAtRandom()
 	}
+	return ended || slices.ContainsFunc(t.weights, overflowed)
+}
+
+func (t *Trainer) advanceInTurn() (ended bool) {
 	epochs := min(t.config.MaxEpochs-t.epochs, int64(1+stepsPerAdvance/(t.points*t.width)))
 	left := epochs
 	if t.scans() {

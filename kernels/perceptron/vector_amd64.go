@@ -38,22 +38,39 @@ func scanColumnsAVX2(t *Trainer, epochs int64) int64
 //go:noescape
 func scanColumnsAVX512(t *Trainer, epochs int64) int64
 
-func signRows(t *Trainer, x, y []float64) float64 {
+func signRows(t *Trainer, x, y []float64, first int) float64 {
 	switch isa.Current() {
 	case isa.AVX512:
-		return signRowsAVX512(t, x, y)
+		return signRowsAVX512(t, x, y, first)
 	case isa.AVX2:
-		return signRowsAVX2(t, x, y)
+		return signRowsAVX2(t, x, y, first)
 	default:
-		return signRowsGo(t, x, y)
+		return signRowsGo(t, x, y, first)
 	}
 }
 
 //go:noescape
-func signRowsAVX2(t *Trainer, x, y []float64) float64
+func signRowsAVX2(t *Trainer, x, y []float64, first int) float64
 
 //go:noescape
-func signRowsAVX512(t *Trainer, x, y []float64) float64
+func signRowsAVX512(t *Trainer, x, y []float64, first int) float64
+
+func fillScreen(t *Trainer, first, count int, scale float64) {
+	switch isa.Current() {
+	case isa.AVX512:
+		fillScreenAVX512(t, first, count, scale)
+	case isa.AVX2:
+		fillScreenAVX2(t, first, count, scale)
+	default:
+		fillScreenGo(t, first, count, scale)
+	}
+}
+
+//go:noescape
+func fillScreenAVX2(t *Trainer, first, count int, scale float64)
+
+//go:noescape
+func fillScreenAVX512(t *Trainer, first, count int, scale float64)
 
 func visitRows(t *Trainer, picks []uint64, limit int64) int {
 	switch isa.Current() {

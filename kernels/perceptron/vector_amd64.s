@@ -9897,59 +9897,2295 @@ other43:
 	VZEROUPPER
 	RET
 
-// func signRowsAVX2(t *byte, x []byte, y []byte) float64
+// func signRowsAVX2(t *byte, x []byte, y []byte, first int) float64
 // Requires: AVX
-TEXT ·signRowsAVX2(SB), $0-64
+TEXT ·signRowsAVX2(SB), $0-72
 	MOVQ   t+0(FP), AX
 	MOVQ   x_base+8(FP), CX
 	MOVQ   y_base+32(FP), DX
 	MOVQ   Trainer_dims+0(AX), BX
-	MOVQ   Trainer_rows+0(AX), SI
-	MOVQ   Trainer_screen+0(AX), DI
-	MOVQ   Trainer_width+0(AX), R8
-	MOVQ   Trainer_stride+0(AX), AX
-	MOVQ   R8, R9
-	SUBQ   BX, R9
+	MOVQ   first+56(FP), SI
+	IMULQ  Trainer_width+0(AX), SI
+	MOVQ   Trainer_rows+0(AX), DI
+	LEAQ   (DI)(SI*8), SI
+	MOVQ   Trainer_width+0(AX), AX
 	VXORPS Y0, Y0, Y0
-	MOVQ   y_len+40(FP), R10
-	SUBQ   $+1, R10
+	SUBQ   BX, AX
+	MOVQ   y_len+40(FP), DI
+	SUBQ   $+1, DI
 	JL     done2
 
 loop1:
 	VPBROADCASTQ (DX), Y1
-	VMOVSD       X1, (SI)
-	VCVTSD2SS    X1, X1, X2
-	VMOVSS       X2, (DI)
-	MOVQ         R9, R12
-	MOVQ         $0x00000000, R11
 	VXORPS       Y2, Y2, Y2
+	VMOVSD       X1, (SI)
+	LEAQ         (SI)(AX*8), SI
+	MOVQ         $0x00000000, R8
 
-input3:
-	VMULPD     (CX)(R11*8), Y1, Y3
-	VMOVUPS    Y3, (SI)(R12*8)
-	VCVTPD2PSY Y3, X4
-	VMOVUPS    X4, (DI)(R12*4)
-	VPAND      all7fffffffffffffff<>+0(SB), Y3, Y3
-	VMAXPD     Y3, Y2, Y2
-	ADDQ       $+4, R12
-	ADDQ       $+4, R11
-	CMPQ       R11, BX
-	JL         input3
-	VMAXPD     Y2, Y0, Y0
-	LEAQ       (CX)(BX*8), CX
-	LEAQ       (SI)(R8*8), SI
-	LEAQ       (DI)(AX*4), DI
-	ADDQ       $+8, DX
-	SUBQ       $+1, R10
-	JGE        loop1
+loop3:
+	VMULPD      (CX)(R8*8), Y1, Y3
+	VMOVUPS     Y3, (SI)(R8*8)
+	VFMADD231PD Y3, Y3, Y2
+	ADDQ        $+4, R8
+	CMPQ        R8, BX
+	JL          loop3
+	VPERM2F128  $0x01, Y2, Y2, Y1
+	VADDPD      Y1, Y2, Y1
+	VPSHUFD     $0x4e, Y1, Y2
+	VADDPD      Y2, Y1, Y1
+	VMAXPD      Y1, Y0, Y0
+	LEAQ        (CX)(BX*8), CX
+	LEAQ        (SI)(BX*8), SI
+	ADDQ        $+8, DX
+	SUBQ        $+1, DI
+	JGE         loop1
 
 done2:
-	ADDQ       $+1, R10
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VPSHUFD    $0x4e, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+56(FP)
+	ADDQ   $+1, DI
+	VMOVSD X0, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func signRowsAVX512(t *byte, x []byte, y []byte, first int) float64
+// Requires: AVX
+TEXT ·signRowsAVX512(SB), $0-72
+	MOVQ   t+0(FP), AX
+	MOVQ   x_base+8(FP), CX
+	MOVQ   y_base+32(FP), DX
+	MOVQ   Trainer_dims+0(AX), BX
+	MOVQ   first+56(FP), SI
+	IMULQ  Trainer_width+0(AX), SI
+	MOVQ   Trainer_rows+0(AX), DI
+	LEAQ   (DI)(SI*8), SI
+	MOVQ   Trainer_width+0(AX), AX
+	VXORPS Z0, Z0, Z0
+	SUBQ   BX, AX
+	MOVQ   y_len+40(FP), DI
+	SUBQ   $+1, DI
+	JL     done2
+
+loop1:
+	VPBROADCASTQ (DX), Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVSD       X1, (SI)
+	LEAQ         (SI)(AX*8), SI
+	MOVQ         $0x00000000, R8
+
+loop3:
+	VMULPD      (CX)(R8*8), Z1, Z3
+	VMOVUPS     Z3, (SI)(R8*8)
+	VFMADD231PD Z3, Z3, Z2
+	ADDQ        $+8, R8
+	CMPQ        R8, BX
+	JL          loop3
+	VSHUFF64X2  $0x4e, Z2, Z2, Z1
+	VADDPD      Z1, Z2, Z1
+	VSHUFF64X2  $0xb1, Z1, Z1, Z2
+	VADDPD      Z2, Z1, Z1
+	VPSHUFD     $0x4e, Z1, Z2
+	VADDPD      Z2, Z1, Z1
+	VMAXPD      Z1, Z0, Z0
+	LEAQ        (CX)(BX*8), CX
+	LEAQ        (SI)(BX*8), SI
+	ADDQ        $+8, DX
+	SUBQ        $+1, DI
+	JGE         loop1
+
+done2:
+	ADDQ   $+1, DI
+	VMOVSD X0, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillScreenAVX2(t *byte, first int, count int, scale float64)
+// Requires: AVX, AVX2
+TEXT ·fillScreenAVX2(SB), $0-32
+	MOVQ         t+0(FP), AX
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+8
+	JG           wide1
+	MOVQ         first+8(FP), CX
+	IMULQ        Trainer_width+0(AX), CX
+	MOVQ         Trainer_rows+0(AX), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         first+8(FP), DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), BX
+	LEAQ         (BX)(DX*2), DX
+	MOVQ         Trainer_width+0(AX), BX
+	MOVQ         Trainer_stride+0(AX), AX
+	VPBROADCASTQ scale+24(FP), Y0
+	MOVQ         count+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done3
+
+loop2:
+	MOVQ $0x00000000, DI
+
+loop4:
+	VMULPD     32(CX)(DI*8), Y0, Y1
+	VCVTPD2DQY Y1, X1
+	VMULPD     (CX)(DI*8), Y0, Y2
+	VCVTPD2DQY Y2, X2
+	VPACKSSDW  X1, X2, X1
+	VMOVUPS    X1, (DX)(DI*2)
+	ADDQ       $+16, DI
+	CMPQ       DI, BX
+	JL         loop4
+	LEAQ       (CX)(BX*8), CX
+	LEAQ       (DX)(AX*2), DX
+	SUBQ       $+1, SI
+	JGE        loop2
+
+done3:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+wide1:
+	MOVQ         first+8(FP), CX
+	IMULQ        Trainer_width+0(AX), CX
+	MOVQ         Trainer_rows+0(AX), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         first+8(FP), DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), BX
+	LEAQ         (BX)(DX*2), DX
+	MOVQ         Trainer_width+0(AX), BX
+	MOVQ         Trainer_stride+0(AX), AX
+	VPBROADCASTQ scale+24(FP), Y0
+	MOVQ         count+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done6
+
+loop5:
+	MOVQ $0x00000000, DI
+
+loop7:
+	VMULPD      (CX)(DI*8), Y0, Y1
+	VCVTPD2DQY  Y1, X2
+	VMULPD      32(CX)(DI*8), Y0, Y1
+	VCVTPD2DQY  Y1, X1
+	VINSERTI128 $0x01, X1, Y2, Y1
+	VMULPD      64(CX)(DI*8), Y0, Y3
+	VCVTPD2DQY  Y3, X2
+	VMULPD      96(CX)(DI*8), Y0, Y3
+	VCVTPD2DQY  Y3, X3
+	VINSERTI128 $0x01, X3, Y2, Y3
+	VPACKSSDW   Y3, Y1, Y1
+	VMOVUPS     Y1, (DX)(DI*2)
+	ADDQ        $+16, DI
+	CMPQ        DI, BX
+	JL          loop7
+	LEAQ        (CX)(BX*8), CX
+	LEAQ        (DX)(AX*2), DX
+	SUBQ        $+1, SI
+	JGE         loop5
+
+done6:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+// func fillScreenAVX512(t *byte, first int, count int, scale float64)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·fillScreenAVX512(SB), $0-32
+	MOVQ         t+0(FP), AX
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+16
+	JG           wide1
+	MOVQ         first+8(FP), CX
+	IMULQ        Trainer_width+0(AX), CX
+	MOVQ         Trainer_rows+0(AX), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         first+8(FP), DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), BX
+	LEAQ         (BX)(DX*2), DX
+	MOVQ         Trainer_width+0(AX), BX
+	MOVQ         Trainer_stride+0(AX), AX
+	VPBROADCASTQ scale+24(FP), Z0
+	MOVQ         count+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done3
+
+loop2:
+	MOVQ $0x00000000, DI
+
+loop4:
+	VMULPD    64(CX)(DI*8), Z0, Z1
+	VCVTPD2DQ Z1, Y1
+	VMULPD    (CX)(DI*8), Z0, Z2
+	VCVTPD2DQ Z2, Y2
+	VPACKSSDW Y1, Y2, Y1
+	VMOVUPS   Y1, (DX)(DI*2)
+	ADDQ      $+32, DI
+	CMPQ      DI, BX
+	JL        loop4
+	LEAQ      (CX)(BX*8), CX
+	LEAQ      (DX)(AX*2), DX
+	SUBQ      $+1, SI
+	JGE       loop2
+
+done3:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+wide1:
+	MOVQ         first+8(FP), CX
+	IMULQ        Trainer_width+0(AX), CX
+	MOVQ         Trainer_rows+0(AX), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         first+8(FP), DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), BX
+	LEAQ         (BX)(DX*2), DX
+	MOVQ         Trainer_width+0(AX), BX
+	MOVQ         Trainer_stride+0(AX), AX
+	VPBROADCASTQ scale+24(FP), Z0
+	MOVQ         count+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done6
+
+loop5:
+	MOVQ $0x00000000, DI
+
+loop7:
+	VMULPD       (CX)(DI*8), Z0, Z1
+	VCVTPD2DQ    Z1, Y2
+	VMULPD       64(CX)(DI*8), Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z2, Z1
+	VMULPD       128(CX)(DI*8), Z0, Z3
+	VCVTPD2DQ    Z3, Y2
+	VMULPD       192(CX)(DI*8), Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z2, Z3
+	VPACKSSDW    Z3, Z1, Z1
+	VMOVUPS      Z1, (DX)(DI*2)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JL           loop7
+	LEAQ         (CX)(BX*8), CX
+	LEAQ         (DX)(AX*2), DX
+	SUBQ         $+1, SI
+	JGE          loop5
+
+done6:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+// func visitRowsAVX2(t *byte, picks []byte, limit int64) int
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·visitRowsAVX2(SB), $0-48
+	MOVQ         t+0(FP), AX
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+8
+	JG           wide1
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y2
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y5, Y5, Y3
+	VMULPD       Y5, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VPACKSSDW    X1, X0, X1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y5, Y5, Y3
+	VMULPD       Y5, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VPACKSSDW    X1, X0, X1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Y0
+
+next2:
+	CMPQ        CX, BX
+	JCC         done6
+	MOVQ        (CX), DX
+	MULXQ       Trainer_points+0(AX), DI, DI
+	IMULQ       Trainer_stride+0(AX), DI
+	MOVQ        Trainer_screen+0(AX), DX
+	LEAQ        (DX)(DI*2), DI
+	MOVQ        8(CX), DX
+	MULXQ       Trainer_points+0(AX), R8, R8
+	IMULQ       Trainer_stride+0(AX), R8
+	MOVQ        Trainer_screen+0(AX), DX
+	LEAQ        (DX)(R8*2), R8
+	MOVQ        16(CX), DX
+	MULXQ       Trainer_points+0(AX), R9, R9
+	IMULQ       Trainer_stride+0(AX), R9
+	MOVQ        Trainer_screen+0(AX), DX
+	LEAQ        (DX)(R9*2), R9
+	MOVQ        24(CX), DX
+	MULXQ       Trainer_points+0(AX), DX, DX
+	IMULQ       Trainer_stride+0(AX), DX
+	MOVQ        Trainer_screen+0(AX), R10
+	LEAQ        (R10)(DX*2), DX
+	VPMADDWD    (DI), X1, X3
+	VPMADDWD    (R8), X1, X4
+	VPMADDWD    (R9), X1, X5
+	VPMADDWD    (DX), X1, X6
+	VPUNPCKLDQ  X4, X3, X7
+	VPUNPCKHDQ  X4, X3, X3
+	VPADDD      X3, X7, X7
+	VPUNPCKLDQ  X6, X5, X3
+	VPUNPCKHDQ  X6, X5, X5
+	VPADDD      X5, X3, X3
+	VPUNPCKLQDQ X3, X7, X4
+	VPUNPCKHQDQ X3, X7, X7
+	VPADDD      X7, X4, X4
+	ADDQ        $+32, CX
+	VPSUBD      X2, X4, X3
+	VMOVMSKPS   X3, DI
+	TESTQ       DI, DI
+	JEQ         next2
+	TZCNTQ      DI, DI
+	LEAQ        -24(CX)(DI*8), CX
+	CMPQ        CX, BX
+	JHI         done6
+	MOVQ        -8(CX), DX
+	MULXQ       Trainer_points+0(AX), DX, DX
+	IMULQ       Trainer_width+0(AX), DX
+	MOVQ        Trainer_rows+0(AX), R8
+	LEAQ        (R8)(DX*8), DX
+	VPADDD      X2, X4, X3
+	VMOVMSKPS   X3, R8
+	BTQ         DI, R8
+	JCC         doubtful4
+
+wrong3:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over5
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      32(R8), Y5
+	VMULPD       32(DX), Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VMOVUPS      (DI), Y5
+	VMOVUPS      (R8), Y6
+	VMULPD       (DX), Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DI)
+	VFMADD231PD  Y5, Y5, Y3
+	VMULPD       Y5, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VPACKSSDW    X1, X0, X1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Y0
+	JMP          next2
+
+doubtful4:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   $0x00000000, R8
+
+loop7:
+	VMOVUPS      (DI)(R8*8), Y5
+	VMULPD       (DX)(R8*8), Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VPAND        all7fffffffffffffff<>+0(SB), Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop7
+	VPERM2F128   $0x01, Y3, Y3, Y5
+	VADDPD       Y5, Y3, Y3
+	VPSHUFD      $0x4e, Y3, Y5
+	VADDPD       Y5, Y3, Y3
+	VPERM2F128   $0x01, Y4, Y4, Y5
+	VADDPD       Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y4, Y4
+	VPBROADCASTQ Trainer_orderError+0(AX), Y5
+	VMULPD       Y5, Y4, Y4
+	VUCOMISD     X4, X3
+	JHI          next2
+	VPXOR        all8000000000000000<>+0(SB), Y3, Y3
+	VUCOMISD     X4, X3
+	JHI          wrong3
+	VXORPS       Y3, Y3, Y3
+	MOVQ         $0x00000000, R8
+
+loop8:
+	VMOVSD   (DI)(R8*8), X4
+	VMULSD   (DX)(R8*8), X4, X4
+	VADDSD   X4, X3, X3
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop8
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X4
+	VUCOMISD X3, X4
+	JHI      wrong3
+	JMP      next2
+
+over5:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done6:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+wide1:
+	MOVQ         Trainer_width+0(AX), CX
+	ADDQ         $+15, CX
+	SHRQ         $0x04, CX
+	CMPQ         CX, $+1
+	JNE          other9
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y2
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y3
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X5
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y5, Y1
+	VMOVUPS      64(DX), Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DX), Y6
+	VFMADD231PD  Y6, Y6, Y4
+	VMULPD       Y6, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y5, Y0
+	VPACKSSDW    Y0, Y1, Y1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y3
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X5
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y5, Y1
+	VMOVUPS      64(DX), Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DX), Y6
+	VFMADD231PD  Y6, Y6, Y4
+	VMULPD       Y6, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y5, Y0
+	VPACKSSDW    Y0, Y1, Y1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Y0
+
+next10:
+	CMPQ         CX, BX
+	JCC          done14
+	MOVQ         (CX), DX
+	MULXQ        Trainer_points+0(AX), DI, DI
+	IMULQ        Trainer_stride+0(AX), DI
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(DI*2), DI
+	MOVQ         8(CX), DX
+	MULXQ        Trainer_points+0(AX), R8, R8
+	IMULQ        Trainer_stride+0(AX), R8
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R8*2), R8
+	MOVQ         16(CX), DX
+	MULXQ        Trainer_points+0(AX), R9, R9
+	IMULQ        Trainer_stride+0(AX), R9
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R9*2), R9
+	MOVQ         24(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), R10
+	LEAQ         (R10)(DX*2), DX
+	VPMADDWD     (DI), Y1, Y3
+	VPMADDWD     (R8), Y1, Y4
+	VPMADDWD     (R9), Y1, Y6
+	VPMADDWD     (DX), Y1, Y7
+	VPUNPCKLDQ   Y4, Y3, Y8
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VPADDD       Y3, Y8, Y8
+	VPUNPCKLDQ   Y7, Y6, Y3
+	VPUNPCKHDQ   Y7, Y6, Y6
+	VPADDD       Y6, Y3, Y3
+	VPUNPCKLQDQ  Y3, Y8, Y4
+	VPUNPCKHQDQ  Y3, Y8, Y8
+	VPADDD       Y8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X3
+	VPADDD       X3, X4, X4
+	ADDQ         $+32, CX
+	VPSUBD       X2, X4, X3
+	VMOVMSKPS    X3, DI
+	TESTQ        DI, DI
+	JEQ          next10
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done14
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X2, X4, X3
+	VMOVMSKPS    X3, R8
+	BTQ          DI, R8
+	JCC          doubtful12
+
+wrong11:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over13
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y6
+	VMULPD       (DX), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPS      Y1, (DI)
+	VFMADD231PD  Y1, Y1, Y3
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X5
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      32(R8), Y6
+	VMULPD       32(DX), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y5, Y1
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      64(R8), Y7
+	VMULPD       64(DX), Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPS      Y6, 64(DI)
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DI), Y6
+	VMOVUPS      96(R8), Y7
+	VMULPD       96(DX), Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPS      Y6, 96(DI)
+	VFMADD231PD  Y6, Y6, Y4
+	VMULPD       Y6, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y5, Y0
+	VPACKSSDW    Y0, Y1, Y1
+	VADDPD       Y4, Y3, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Y0
+	JMP          next10
+
+doubtful12:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   $0x00000000, R8
+
+loop15:
+	VMOVUPS      (DI)(R8*8), Y6
+	VMULPD       (DX)(R8*8), Y6, Y6
+	VADDPD       Y6, Y3, Y3
+	VPAND        all7fffffffffffffff<>+0(SB), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop15
+	VPERM2F128   $0x01, Y3, Y3, Y6
+	VADDPD       Y6, Y3, Y3
+	VPSHUFD      $0x4e, Y3, Y6
+	VADDPD       Y6, Y3, Y3
+	VPERM2F128   $0x01, Y4, Y4, Y6
+	VADDPD       Y6, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y6
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y4, Y4, Y4
+	VPBROADCASTQ Trainer_orderError+0(AX), Y6
+	VMULPD       Y6, Y4, Y4
+	VUCOMISD     X4, X3
+	JHI          next10
+	VPXOR        all8000000000000000<>+0(SB), Y3, Y3
+	VUCOMISD     X4, X3
+	JHI          wrong11
+	VXORPS       Y3, Y3, Y3
+	MOVQ         $0x00000000, R8
+
+loop16:
+	VMOVSD   (DI)(R8*8), X4
+	VMULSD   (DX)(R8*8), X4, X4
+	VADDSD   X4, X3, X3
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop16
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X4
+	VUCOMISD X3, X4
+	JHI      wrong11
+	JMP      next10
+
+over13:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done14:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+other9:
+	CMPQ         CX, $+2
+	JNE          other17
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y3
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X2
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y2, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y6, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X6
+	VMOVUPS      160(DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y6, Y1
+	VMOVUPS      192(DX), Y2
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      224(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y6, Y0
+	VPACKSSDW    Y0, Y1, Y2
+	VADDPD       Y5, Y4, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X6
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y6, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y6, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y2
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      160(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y6, Y2
+	VMOVUPS      192(DX), Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VMULPD       Y7, Y0, Y7
+	VCVTPD2DQY   Y7, X6
+	VMOVUPS      224(DX), Y7
+	VFMADD231PD  Y7, Y7, Y5
+	VMULPD       Y7, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y6, Y0
+	VPACKSSDW    Y0, Y2, Y2
+	VADDPD       Y5, Y4, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X4
+	VDIVSD       X0, X4, X4
+	VPBROADCASTQ X4, Y0
+
+next18:
+	CMPQ         CX, BX
+	JCC          done22
+	MOVQ         (CX), DX
+	MULXQ        Trainer_points+0(AX), DI, DI
+	IMULQ        Trainer_stride+0(AX), DI
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(DI*2), DI
+	MOVQ         8(CX), DX
+	MULXQ        Trainer_points+0(AX), R8, R8
+	IMULQ        Trainer_stride+0(AX), R8
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R8*2), R8
+	MOVQ         16(CX), DX
+	MULXQ        Trainer_points+0(AX), R9, R9
+	IMULQ        Trainer_stride+0(AX), R9
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R9*2), R9
+	MOVQ         24(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), R10
+	LEAQ         (R10)(DX*2), DX
+	VPMADDWD     (DI), Y1, Y4
+	VPMADDWD     (R8), Y1, Y5
+	VPMADDWD     (R9), Y1, Y7
+	VPMADDWD     (DX), Y1, Y8
+	VPMADDWD     32(DI), Y2, Y9
+	VPADDD       Y9, Y4, Y4
+	VPMADDWD     32(R8), Y2, Y9
+	VPADDD       Y9, Y5, Y5
+	VPMADDWD     32(R9), Y2, Y9
+	VPADDD       Y9, Y7, Y7
+	VPMADDWD     32(DX), Y2, Y9
+	VPADDD       Y9, Y8, Y8
+	VPUNPCKLDQ   Y5, Y4, Y9
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VPADDD       Y4, Y9, Y9
+	VPUNPCKLDQ   Y8, Y7, Y4
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VPUNPCKLQDQ  Y4, Y9, Y5
+	VPUNPCKHQDQ  Y4, Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X4
+	VPADDD       X4, X5, X5
+	ADDQ         $+32, CX
+	VPSUBD       X3, X5, X4
+	VMOVMSKPS    X4, DI
+	TESTQ        DI, DI
+	JEQ          next18
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done22
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X3, X5, X4
+	VMOVMSKPS    X4, R8
+	BTQ          DI, R8
+	JCC          doubtful20
+
+wrong19:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over21
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y2
+	VMULPD       (DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DI)
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X6
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      32(R8), Y2
+	VMULPD       32(DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y6, Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      64(R8), Y7
+	VMULPD       64(DX), Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      96(DI), Y2
+	VMOVUPS      96(R8), Y7
+	VMULPD       96(DX), Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y6, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      128(R8), Y7
+	VMULPD       128(DX), Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VMOVUPS      Y2, 128(DI)
+	VFMADD231PD  Y2, Y2, Y4
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X6
+	VMOVUPS      160(DI), Y2
+	VMOVUPS      160(R8), Y7
+	VMULPD       160(DX), Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VMOVUPS      Y2, 160(DI)
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y6, Y2
+	VMOVUPS      192(DI), Y7
+	VMOVUPS      192(R8), Y8
+	VMULPD       192(DX), Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	VMOVUPS      Y7, 192(DI)
+	VFMADD231PD  Y7, Y7, Y4
+	VMULPD       Y7, Y0, Y7
+	VCVTPD2DQY   Y7, X6
+	VMOVUPS      224(DI), Y7
+	VMOVUPS      224(R8), Y8
+	VMULPD       224(DX), Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	VMOVUPS      Y7, 224(DI)
+	VFMADD231PD  Y7, Y7, Y5
+	VMULPD       Y7, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y6, Y0
+	VPACKSSDW    Y0, Y2, Y2
+	VADDPD       Y5, Y4, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X4
+	VDIVSD       X0, X4, X4
+	VPBROADCASTQ X4, Y0
+	JMP          next18
+
+doubtful20:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   $0x00000000, R8
+
+loop23:
+	VMOVUPS      (DI)(R8*8), Y7
+	VMULPD       (DX)(R8*8), Y7, Y7
+	VADDPD       Y7, Y4, Y4
+	VPAND        all7fffffffffffffff<>+0(SB), Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop23
+	VPERM2F128   $0x01, Y4, Y4, Y7
+	VADDPD       Y7, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y7
+	VADDPD       Y7, Y4, Y4
+	VPERM2F128   $0x01, Y5, Y5, Y7
+	VADDPD       Y7, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y7
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y5, Y5, Y5
+	VPBROADCASTQ Trainer_orderError+0(AX), Y7
+	VMULPD       Y7, Y5, Y5
+	VUCOMISD     X5, X4
+	JHI          next18
+	VPXOR        all8000000000000000<>+0(SB), Y4, Y4
+	VUCOMISD     X5, X4
+	JHI          wrong19
+	VXORPS       Y4, Y4, Y4
+	MOVQ         $0x00000000, R8
+
+loop24:
+	VMOVSD   (DI)(R8*8), X5
+	VMULSD   (DX)(R8*8), X5, X5
+	VADDSD   X5, X4, X4
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop24
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X5
+	VUCOMISD X4, X5
+	JHI      wrong19
+	JMP      next18
+
+over21:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done22:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+other17:
+	CMPQ         CX, $+3
+	JNE          other25
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y4
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X2
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y2, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X3
+	VMOVUPS      160(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VMOVUPS      192(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      224(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPACKSSDW    Y2, Y1, Y2
+	VMOVUPS      256(DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X3
+	VMOVUPS      288(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VMOVUPS      320(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      352(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VPACKSSDW    Y0, Y1, Y3
+	VADDPD       Y6, Y5, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X7
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y7, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X7
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y7, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y2
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X7
+	VMOVUPS      160(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y7, Y2
+	VMOVUPS      192(DX), Y3
+	VFMADD231PD  Y3, Y3, Y5
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X7
+	VMOVUPS      224(DX), Y3
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y7, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVUPS      256(DX), Y3
+	VFMADD231PD  Y3, Y3, Y5
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X7
+	VMOVUPS      288(DX), Y3
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y7, Y3
+	VMOVUPS      320(DX), Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMULPD       Y8, Y0, Y8
+	VCVTPD2DQY   Y8, X7
+	VMOVUPS      352(DX), Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VMULPD       Y8, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y7, Y0
+	VPACKSSDW    Y0, Y3, Y3
+	VADDPD       Y6, Y5, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y5
+	VADDPD       Y5, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y5
+	VADDPD       Y5, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X5
+	VDIVSD       X0, X5, X5
+	VPBROADCASTQ X5, Y0
+
+next26:
+	CMPQ         CX, BX
+	JCC          done30
+	MOVQ         (CX), DX
+	MULXQ        Trainer_points+0(AX), DI, DI
+	IMULQ        Trainer_stride+0(AX), DI
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(DI*2), DI
+	MOVQ         8(CX), DX
+	MULXQ        Trainer_points+0(AX), R8, R8
+	IMULQ        Trainer_stride+0(AX), R8
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R8*2), R8
+	MOVQ         16(CX), DX
+	MULXQ        Trainer_points+0(AX), R9, R9
+	IMULQ        Trainer_stride+0(AX), R9
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R9*2), R9
+	MOVQ         24(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), R10
+	LEAQ         (R10)(DX*2), DX
+	VPMADDWD     (DI), Y1, Y5
+	VPMADDWD     (R8), Y1, Y6
+	VPMADDWD     (R9), Y1, Y8
+	VPMADDWD     (DX), Y1, Y9
+	VPMADDWD     32(DI), Y2, Y10
+	VPADDD       Y10, Y5, Y5
+	VPMADDWD     32(R8), Y2, Y10
+	VPADDD       Y10, Y6, Y6
+	VPMADDWD     32(R9), Y2, Y10
+	VPADDD       Y10, Y8, Y8
+	VPMADDWD     32(DX), Y2, Y10
+	VPADDD       Y10, Y9, Y9
+	VPMADDWD     64(DI), Y3, Y10
+	VPADDD       Y10, Y5, Y5
+	VPMADDWD     64(R8), Y3, Y10
+	VPADDD       Y10, Y6, Y6
+	VPMADDWD     64(R9), Y3, Y10
+	VPADDD       Y10, Y8, Y8
+	VPMADDWD     64(DX), Y3, Y10
+	VPADDD       Y10, Y9, Y9
+	VPUNPCKLDQ   Y6, Y5, Y10
+	VPUNPCKHDQ   Y6, Y5, Y5
+	VPADDD       Y5, Y10, Y10
+	VPUNPCKLDQ   Y9, Y8, Y5
+	VPUNPCKHDQ   Y9, Y8, Y8
+	VPADDD       Y8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y10, Y6
+	VPUNPCKHQDQ  Y5, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X5
+	VPADDD       X5, X6, X6
+	ADDQ         $+32, CX
+	VPSUBD       X4, X6, X5
+	VMOVMSKPS    X5, DI
+	TESTQ        DI, DI
+	JEQ          next26
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done30
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X4, X6, X5
+	VMOVMSKPS    X5, R8
+	BTQ          DI, R8
+	JCC          doubtful28
+
+wrong27:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over29
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y2
+	VMULPD       (DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DI)
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X7
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      32(R8), Y2
+	VMULPD       32(DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y7, Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      64(R8), Y3
+	VMULPD       64(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X7
+	VMOVUPS      96(DI), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPD       96(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y7, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      128(R8), Y3
+	VMULPD       128(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 128(DI)
+	VFMADD231PD  Y2, Y2, Y5
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X7
+	VMOVUPS      160(DI), Y2
+	VMOVUPS      160(R8), Y3
+	VMULPD       160(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 160(DI)
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y7, Y2
+	VMOVUPS      192(DI), Y3
+	VMOVUPS      192(R8), Y8
+	VMULPD       192(DX), Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	VMOVUPS      Y3, 192(DI)
+	VFMADD231PD  Y3, Y3, Y5
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X7
+	VMOVUPS      224(DI), Y3
+	VMOVUPS      224(R8), Y8
+	VMULPD       224(DX), Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	VMOVUPS      Y3, 224(DI)
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y7, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVUPS      256(DI), Y3
+	VMOVUPS      256(R8), Y8
+	VMULPD       256(DX), Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	VMOVUPS      Y3, 256(DI)
+	VFMADD231PD  Y3, Y3, Y5
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X7
+	VMOVUPS      288(DI), Y3
+	VMOVUPS      288(R8), Y8
+	VMULPD       288(DX), Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	VMOVUPS      Y3, 288(DI)
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y7, Y3
+	VMOVUPS      320(DI), Y8
+	VMOVUPS      320(R8), Y9
+	VMULPD       320(DX), Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VMOVUPS      Y8, 320(DI)
+	VFMADD231PD  Y8, Y8, Y5
+	VMULPD       Y8, Y0, Y8
+	VCVTPD2DQY   Y8, X7
+	VMOVUPS      352(DI), Y8
+	VMOVUPS      352(R8), Y9
+	VMULPD       352(DX), Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VMOVUPS      Y8, 352(DI)
+	VFMADD231PD  Y8, Y8, Y6
+	VMULPD       Y8, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y7, Y0
+	VPACKSSDW    Y0, Y3, Y3
+	VADDPD       Y6, Y5, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y5
+	VADDPD       Y5, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y5
+	VADDPD       Y5, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X5
+	VDIVSD       X0, X5, X5
+	VPBROADCASTQ X5, Y0
+	JMP          next26
+
+doubtful28:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   $0x00000000, R8
+
+loop31:
+	VMOVUPS      (DI)(R8*8), Y8
+	VMULPD       (DX)(R8*8), Y8, Y8
+	VADDPD       Y8, Y5, Y5
+	VPAND        all7fffffffffffffff<>+0(SB), Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop31
+	VPERM2F128   $0x01, Y5, Y5, Y8
+	VADDPD       Y8, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y8
+	VADDPD       Y8, Y5, Y5
+	VPERM2F128   $0x01, Y6, Y6, Y8
+	VADDPD       Y8, Y6, Y6
+	VPSHUFD      $0x4e, Y6, Y8
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y6, Y6, Y6
+	VPBROADCASTQ Trainer_orderError+0(AX), Y8
+	VMULPD       Y8, Y6, Y6
+	VUCOMISD     X6, X5
+	JHI          next26
+	VPXOR        all8000000000000000<>+0(SB), Y5, Y5
+	VUCOMISD     X6, X5
+	JHI          wrong27
+	VXORPS       Y5, Y5, Y5
+	MOVQ         $0x00000000, R8
+
+loop32:
+	VMOVSD   (DI)(R8*8), X6
+	VMULSD   (DX)(R8*8), X6, X6
+	VADDSD   X6, X5, X5
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop32
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X6
+	VUCOMISD X5, X6
+	JHI      wrong27
+	JMP      next26
+
+over29:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done30:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+other25:
+	CMPQ         CX, $+4
+	JNE          other33
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y5
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X2
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y2, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X3
+	VMOVUPS      160(DX), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VMOVUPS      192(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      224(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPACKSSDW    Y2, Y1, Y2
+	VMOVUPS      256(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X3
+	VMOVUPS      288(DX), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VMOVUPS      320(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X3
+	VMOVUPS      352(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPACKSSDW    Y2, Y1, Y3
+	VMOVUPS      384(DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X4
+	VMOVUPS      416(DX), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y4, Y1
+	VMOVUPS      448(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X4
+	VMOVUPS      480(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y4, Y0
+	VPACKSSDW    Y0, Y1, Y4
+	VADDPD       Y7, Y6, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVUPS      (DX), Y1
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X8
+	VMOVUPS      32(DX), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y8, Y1
+	VMOVUPS      64(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X8
+	VMOVUPS      96(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y8, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DX), Y2
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X8
+	VMOVUPS      160(DX), Y2
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y8, Y2
+	VMOVUPS      192(DX), Y3
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X8
+	VMOVUPS      224(DX), Y3
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y8, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVUPS      256(DX), Y3
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X8
+	VMOVUPS      288(DX), Y3
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y8, Y3
+	VMOVUPS      320(DX), Y4
+	VFMADD231PD  Y4, Y4, Y6
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X8
+	VMOVUPS      352(DX), Y4
+	VFMADD231PD  Y4, Y4, Y7
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y8, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VMOVUPS      384(DX), Y4
+	VFMADD231PD  Y4, Y4, Y6
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X8
+	VMOVUPS      416(DX), Y4
+	VFMADD231PD  Y4, Y4, Y7
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y8, Y4
+	VMOVUPS      448(DX), Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VMULPD       Y9, Y0, Y9
+	VCVTPD2DQY   Y9, X8
+	VMOVUPS      480(DX), Y9
+	VFMADD231PD  Y9, Y9, Y7
+	VMULPD       Y9, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y8, Y0
+	VPACKSSDW    Y0, Y4, Y4
+	VADDPD       Y7, Y6, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X6
+	VDIVSD       X0, X6, X6
+	VPBROADCASTQ X6, Y0
+
+next34:
+	CMPQ         CX, BX
+	JCC          done38
+	MOVQ         (CX), DX
+	MULXQ        Trainer_points+0(AX), DI, DI
+	IMULQ        Trainer_stride+0(AX), DI
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(DI*2), DI
+	MOVQ         8(CX), DX
+	MULXQ        Trainer_points+0(AX), R8, R8
+	IMULQ        Trainer_stride+0(AX), R8
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R8*2), R8
+	MOVQ         16(CX), DX
+	MULXQ        Trainer_points+0(AX), R9, R9
+	IMULQ        Trainer_stride+0(AX), R9
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R9*2), R9
+	MOVQ         24(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), R10
+	LEAQ         (R10)(DX*2), DX
+	VPMADDWD     (DI), Y1, Y6
+	VPMADDWD     (R8), Y1, Y7
+	VPMADDWD     (R9), Y1, Y9
+	VPMADDWD     (DX), Y1, Y10
+	VPMADDWD     32(DI), Y2, Y11
+	VPADDD       Y11, Y6, Y6
+	VPMADDWD     32(R8), Y2, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     32(R9), Y2, Y11
+	VPADDD       Y11, Y9, Y9
+	VPMADDWD     32(DX), Y2, Y11
+	VPADDD       Y11, Y10, Y10
+	VPMADDWD     64(DI), Y3, Y11
+	VPADDD       Y11, Y6, Y6
+	VPMADDWD     64(R8), Y3, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     64(R9), Y3, Y11
+	VPADDD       Y11, Y9, Y9
+	VPMADDWD     64(DX), Y3, Y11
+	VPADDD       Y11, Y10, Y10
+	VPMADDWD     96(DI), Y4, Y11
+	VPADDD       Y11, Y6, Y6
+	VPMADDWD     96(R8), Y4, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     96(R9), Y4, Y11
+	VPADDD       Y11, Y9, Y9
+	VPMADDWD     96(DX), Y4, Y11
+	VPADDD       Y11, Y10, Y10
+	VPUNPCKLDQ   Y7, Y6, Y11
+	VPUNPCKHDQ   Y7, Y6, Y6
+	VPADDD       Y6, Y11, Y11
+	VPUNPCKLDQ   Y10, Y9, Y6
+	VPUNPCKHDQ   Y10, Y9, Y9
+	VPADDD       Y9, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y11, Y7
+	VPUNPCKHQDQ  Y6, Y11, Y11
+	VPADDD       Y11, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X6
+	VPADDD       X6, X7, X7
+	ADDQ         $+32, CX
+	VPSUBD       X5, X7, X6
+	VMOVMSKPS    X6, DI
+	TESTQ        DI, DI
+	JEQ          next34
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done38
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X5, X7, X6
+	VMOVMSKPS    X6, R8
+	BTQ          DI, R8
+	JCC          doubtful36
+
+wrong35:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over37
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y2
+	VMULPD       (DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DI)
+	VFMADD231PD  Y1, Y1, Y6
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X8
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      32(R8), Y2
+	VMULPD       32(DX), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VFMADD231PD  Y1, Y1, Y7
+	VMULPD       Y1, Y0, Y1
+	VCVTPD2DQY   Y1, X1
+	VINSERTI128  $0x01, X1, Y8, Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      64(R8), Y3
+	VMULPD       64(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X8
+	VMOVUPS      96(DI), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPD       96(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y8, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      128(R8), Y3
+	VMULPD       128(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 128(DI)
+	VFMADD231PD  Y2, Y2, Y6
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X8
+	VMOVUPS      160(DI), Y2
+	VMOVUPS      160(R8), Y3
+	VMULPD       160(DX), Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 160(DI)
+	VFMADD231PD  Y2, Y2, Y7
+	VMULPD       Y2, Y0, Y2
+	VCVTPD2DQY   Y2, X2
+	VINSERTI128  $0x01, X2, Y8, Y2
+	VMOVUPS      192(DI), Y3
+	VMOVUPS      192(R8), Y4
+	VMULPD       192(DX), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 192(DI)
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X8
+	VMOVUPS      224(DI), Y3
+	VMOVUPS      224(R8), Y4
+	VMULPD       224(DX), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 224(DI)
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y8, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVUPS      256(DI), Y3
+	VMOVUPS      256(R8), Y4
+	VMULPD       256(DX), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 256(DI)
+	VFMADD231PD  Y3, Y3, Y6
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X8
+	VMOVUPS      288(DI), Y3
+	VMOVUPS      288(R8), Y4
+	VMULPD       288(DX), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 288(DI)
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y3, Y0, Y3
+	VCVTPD2DQY   Y3, X3
+	VINSERTI128  $0x01, X3, Y8, Y3
+	VMOVUPS      320(DI), Y4
+	VMOVUPS      320(R8), Y9
+	VMULPD       320(DX), Y9, Y9
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      Y4, 320(DI)
+	VFMADD231PD  Y4, Y4, Y6
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X8
+	VMOVUPS      352(DI), Y4
+	VMOVUPS      352(R8), Y9
+	VMULPD       352(DX), Y9, Y9
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      Y4, 352(DI)
+	VFMADD231PD  Y4, Y4, Y7
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y8, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VMOVUPS      384(DI), Y4
+	VMOVUPS      384(R8), Y9
+	VMULPD       384(DX), Y9, Y9
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      Y4, 384(DI)
+	VFMADD231PD  Y4, Y4, Y6
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X8
+	VMOVUPS      416(DI), Y4
+	VMOVUPS      416(R8), Y9
+	VMULPD       416(DX), Y9, Y9
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      Y4, 416(DI)
+	VFMADD231PD  Y4, Y4, Y7
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y8, Y4
+	VMOVUPS      448(DI), Y9
+	VMOVUPS      448(R8), Y10
+	VMULPD       448(DX), Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	VMOVUPS      Y9, 448(DI)
+	VFMADD231PD  Y9, Y9, Y6
+	VMULPD       Y9, Y0, Y9
+	VCVTPD2DQY   Y9, X8
+	VMOVUPS      480(DI), Y9
+	VMOVUPS      480(R8), Y10
+	VMULPD       480(DX), Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	VMOVUPS      Y9, 480(DI)
+	VFMADD231PD  Y9, Y9, Y7
+	VMULPD       Y9, Y0, Y0
+	VCVTPD2DQY   Y0, X0
+	VINSERTI128  $0x01, X0, Y8, Y0
+	VPACKSSDW    Y0, Y4, Y4
+	VADDPD       Y7, Y6, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X6
+	VDIVSD       X0, X6, X6
+	VPBROADCASTQ X6, Y0
+	JMP          next34
+
+doubtful36:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   $0x00000000, R8
+
+loop39:
+	VMOVUPS      (DI)(R8*8), Y9
+	VMULPD       (DX)(R8*8), Y9, Y9
+	VADDPD       Y9, Y6, Y6
+	VPAND        all7fffffffffffffff<>+0(SB), Y9, Y9
+	VADDPD       Y9, Y7, Y7
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop39
+	VPERM2F128   $0x01, Y6, Y6, Y9
+	VADDPD       Y9, Y6, Y6
+	VPSHUFD      $0x4e, Y6, Y9
+	VADDPD       Y9, Y6, Y6
+	VPERM2F128   $0x01, Y7, Y7, Y9
+	VADDPD       Y9, Y7, Y7
+	VPSHUFD      $0x4e, Y7, Y9
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y7, Y7, Y7
+	VPBROADCASTQ Trainer_orderError+0(AX), Y9
+	VMULPD       Y9, Y7, Y7
+	VUCOMISD     X7, X6
+	JHI          next34
+	VPXOR        all8000000000000000<>+0(SB), Y6, Y6
+	VUCOMISD     X7, X6
+	JHI          wrong35
+	VXORPS       Y6, Y6, Y6
+	MOVQ         $0x00000000, R8
+
+loop40:
+	VMOVSD   (DI)(R8*8), X7
+	VMULSD   (DX)(R8*8), X7, X7
+	VADDSD   X7, X6, X6
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop40
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X7
+	VUCOMISD X6, X7
+	JHI      wrong35
+	JMP      next34
+
+over37:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done38:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+other33:
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Y1
+	VXORPS       Y0, Y0, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         $0x00000000, R8
+
+loop46:
+	VMOVUPS      (DX)(R8*8), Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X5
+	VMOVUPS      32(DX)(R8*8), Y4
+	VFMADD231PD  Y4, Y4, Y3
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y5, Y4
+	VMOVUPS      64(DX)(R8*8), Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DX)(R8*8), Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X6
+	VINSERTI128  $0x01, X6, Y5, Y6
+	VPACKSSDW    Y6, Y4, Y4
+	VMOVUPS      Y4, (DI)(R8*2)
+	ADDQ         $+16, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop46
+	VADDPD       Y3, Y2, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Y0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         $0x00000000, R8
+
+loop47:
+	VMOVUPS      (DX)(R8*8), Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X5
+	VMOVUPS      32(DX)(R8*8), Y4
+	VFMADD231PD  Y4, Y4, Y3
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y5, Y4
+	VMOVUPS      64(DX)(R8*8), Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DX)(R8*8), Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X6
+	VINSERTI128  $0x01, X6, Y5, Y6
+	VPACKSSDW    Y6, Y4, Y4
+	VMOVUPS      Y4, (DI)(R8*2)
+	ADDQ         $+16, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop47
+	VADDPD       Y3, Y2, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Y0
+
+next41:
+	CMPQ   CX, BX
+	JCC    done45
+	MOVQ   (CX), DX
+	MULXQ  Trainer_points+0(AX), DI, DI
+	IMULQ  Trainer_stride+0(AX), DI
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(DI*2), DI
+	VXORPS Y2, Y2, Y2
+	MOVQ   8(CX), DX
+	MULXQ  Trainer_points+0(AX), R8, R8
+	IMULQ  Trainer_stride+0(AX), R8
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(R8*2), R8
+	VXORPS Y3, Y3, Y3
+	MOVQ   16(CX), DX
+	MULXQ  Trainer_points+0(AX), R9, R9
+	IMULQ  Trainer_stride+0(AX), R9
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(R9*2), R9
+	VXORPS Y4, Y4, Y4
+	MOVQ   24(CX), DX
+	MULXQ  Trainer_points+0(AX), DX, DX
+	IMULQ  Trainer_stride+0(AX), DX
+	MOVQ   Trainer_screen+0(AX), R10
+	LEAQ   (R10)(DX*2), DX
+	VXORPS Y6, Y6, Y6
+	MOVQ   Trainer_packed+0(AX), R10
+	MOVQ   $0x00000000, R11
+
+loop48:
+	VMOVUPS      (R10)(R11*2), Y7
+	VPMADDWD     (DI)(R11*2), Y7, Y8
+	VPADDD       Y8, Y2, Y2
+	VPMADDWD     (R8)(R11*2), Y7, Y8
+	VPADDD       Y8, Y3, Y3
+	VPMADDWD     (R9)(R11*2), Y7, Y8
+	VPADDD       Y8, Y4, Y4
+	VPMADDWD     (DX)(R11*2), Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	ADDQ         $+16, R11
+	CMPQ         R11, Trainer_width+0(AX)
+	JL           loop48
+	VPUNPCKLDQ   Y3, Y2, Y7
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPUNPCKLDQ   Y6, Y4, Y2
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPADDD       Y4, Y2, Y2
+	VPUNPCKLQDQ  Y2, Y7, Y3
+	VPUNPCKHQDQ  Y2, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X2
+	VPADDD       X2, X3, X3
+	ADDQ         $+32, CX
+	VPSUBD       X1, X3, X2
+	VMOVMSKPS    X2, DI
+	TESTQ        DI, DI
+	JEQ          next41
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done45
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X1, X3, X2
+	VMOVMSKPS    X2, R8
+	BTQ          DI, R8
+	JCC          doubtful43
+
+wrong42:
+	MOVQ   Trainer_updates+0(AX), SI
+	CMPQ   SI, limit+32(FP)
+	JGE    over44
+	INCQ   Trainer_updates+0(AX)
+	MOVQ   CX, SI
+	MOVQ   Trainer_weights+0(AX), DI
+	MOVQ   Trainer_rates+0(AX), R8
+	MOVQ   Trainer_packed+0(AX), R9
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $0x00000000, R10
+
+loop49:
+	VMOVUPS      (DI)(R10*8), Y4
+	VMOVUPS      (R8)(R10*8), Y6
+	VMULPD       (DX)(R10*8), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPS      Y4, (DI)(R10*8)
+	VFMADD231PD  Y4, Y4, Y2
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X5
+	VMOVUPS      32(DI)(R10*8), Y4
+	VMOVUPS      32(R8)(R10*8), Y6
+	VMULPD       32(DX)(R10*8), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPS      Y4, 32(DI)(R10*8)
+	VFMADD231PD  Y4, Y4, Y3
+	VMULPD       Y4, Y0, Y4
+	VCVTPD2DQY   Y4, X4
+	VINSERTI128  $0x01, X4, Y5, Y4
+	VMOVUPS      64(DI)(R10*8), Y6
+	VMOVUPS      64(R8)(R10*8), Y7
+	VMULPD       64(DX)(R10*8), Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPS      Y6, 64(DI)(R10*8)
+	VFMADD231PD  Y6, Y6, Y2
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X5
+	VMOVUPS      96(DI)(R10*8), Y6
+	VMOVUPS      96(R8)(R10*8), Y7
+	VMULPD       96(DX)(R10*8), Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPS      Y6, 96(DI)(R10*8)
+	VFMADD231PD  Y6, Y6, Y3
+	VMULPD       Y6, Y0, Y6
+	VCVTPD2DQY   Y6, X6
+	VINSERTI128  $0x01, X6, Y5, Y6
+	VPACKSSDW    Y6, Y4, Y4
+	VMOVUPS      Y4, (R9)(R10*2)
+	ADDQ         $+16, R10
+	CMPQ         R10, Trainer_width+0(AX)
+	JL           loop49
+	VADDPD       Y3, Y2, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPSHUFD      $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Y0
+	JMP          next41
+
+doubtful43:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $0x00000000, R8
+
+loop50:
+	VMOVUPS      (DI)(R8*8), Y4
+	VMULPD       (DX)(R8*8), Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VPAND        all7fffffffffffffff<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $+4, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop50
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPSHUFD      $0x4e, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERM2F128   $0x01, Y3, Y3, Y4
+	VADDPD       Y4, Y3, Y3
+	VPSHUFD      $0x4e, Y3, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y3, Y3
+	VPBROADCASTQ Trainer_orderError+0(AX), Y4
+	VMULPD       Y4, Y3, Y3
+	VUCOMISD     X3, X2
+	JHI          next41
+	VPXOR        all8000000000000000<>+0(SB), Y2, Y2
+	VUCOMISD     X3, X2
+	JHI          wrong42
+	VXORPS       Y2, Y2, Y2
+	MOVQ         $0x00000000, R8
+
+loop51:
+	VMOVSD   (DI)(R8*8), X3
+	VMULSD   (DX)(R8*8), X3, X3
+	VADDSD   X3, X2, X2
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop51
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X3
+	VUCOMISD X2, X3
+	JHI      wrong42
+	JMP      next41
+
+over44:
+	MOVQ picks_base+8(FP), AX
+	MOVQ AX, SI
+	SUBQ $+8, SI
+
+done45:
+	MOVQ picks_base+8(FP), AX
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -9959,3754 +12195,2086 @@ DATA all7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
 DATA all7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL all7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
-// func signRowsAVX512(t *byte, x []byte, y []byte) float64
-// Requires: AVX, AVX512F
-TEXT ·signRowsAVX512(SB), $0-64
-	MOVQ   t+0(FP), AX
-	MOVQ   x_base+8(FP), CX
-	MOVQ   y_base+32(FP), DX
-	MOVQ   Trainer_dims+0(AX), BX
-	MOVQ   Trainer_rows+0(AX), SI
-	MOVQ   Trainer_screen+0(AX), DI
-	MOVQ   Trainer_width+0(AX), R8
-	MOVQ   Trainer_stride+0(AX), AX
-	MOVQ   R8, R9
-	SUBQ   BX, R9
-	VXORPS Z0, Z0, Z0
-	MOVQ   y_len+40(FP), R10
-	SUBQ   $+1, R10
-	JL     done2
-
-loop1:
-	VPBROADCASTQ (DX), Z1
-	VMOVSD       X1, (SI)
-	VCVTSD2SS    X1, X1, X2
-	VMOVSS       X2, (DI)
-	MOVQ         R9, R12
-	MOVQ         $0x00000000, R11
-	VXORPS       Z2, Z2, Z2
-
-input3:
-	VMULPD      (CX)(R11*8), Z1, Z3
-	VMOVUPS     Z3, (SI)(R12*8)
-	VCVTPD2PS   Z3, Y4
-	VMOVUPS     Y4, (DI)(R12*4)
-	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z3, Z3
-	VMAXPD      Z3, Z2, Z2
-	ADDQ        $+8, R12
-	ADDQ        $+8, R11
-	CMPQ        R11, BX
-	JL          input3
-	VMAXPD      Z2, Z0, Z0
-	LEAQ        (CX)(BX*8), CX
-	LEAQ        (SI)(R8*8), SI
-	LEAQ        (DI)(AX*4), DI
-	ADDQ        $+8, DX
-	SUBQ        $+1, R10
-	JGE         loop1
-
-done2:
-	ADDQ       $+1, R10
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFF64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VPSHUFD    $0x4e, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+56(FP)
-	VZEROUPPER
-	RET
-
-// func visitRowsAVX2(t *byte, picks []byte, limit int64) int
-// Requires: AVX, BMI2
-TEXT ·visitRowsAVX2(SB), $0-48
-	MOVQ       t+0(FP), AX
-	MOVQ       Trainer_stride+0(AX), CX
-	CMPQ       CX, $+4
-	JNE        wider1
-	MOVQ       Trainer_weights+0(AX), CX
-	MOVQ       Trainer_rates+0(AX), BX
-	MOVQ       picks_base+8(FP), SI
-	MOVQ       picks_len+16(FP), DI
-	LEAQ       (SI)(DI*8), DI
-	MOVQ       SI, R8
-	VXORPS     Y0, Y0, Y0
-	VMOVUPS    (CX), Y2
-	VCVTPD2PSY Y2, X1
-	VPAND      all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS     Y2, Y0, Y0
-	VMOVHLPS   X0, X0, X2
-	VADDPS     X2, X0, X0
-	VMOVSHDUP  X0, X2
-	VADDSS     X2, X0, X0
-	VADDSS     Trainer_bound+0(AX), X0, X0
-	VMULSS     Trainer_bound+4(AX), X0, X0
-	VMULSS     Trainer_bound+8(AX), X0, X0
-
-next2:
-	CMPQ      SI, DI
-	JEQ       done6
-	MOVQ      (SI), DX
-	MULXQ     Trainer_points+0(AX), DX, DX
-	ADDQ      $+8, SI
-	MOVQ      DX, R9
-	MOVQ      Trainer_screen+0(AX), R10
-	IMULQ     Trainer_stride+0(AX), R9
-	LEAQ      (R10)(R9*4), R10
-	VMULPS    (R10), X1, X2
-	VMOVHLPS  X2, X2, X3
-	VADDPS    X3, X2, X2
-	VMOVSHDUP X2, X3
-	VADDSS    X3, X2, X2
-	VUCOMISS  X0, X2
-	JHI       next2
-	MOVQ      Trainer_rows+0(AX), R9
-	IMULQ     Trainer_width+0(AX), DX
-	LEAQ      (R9)(DX*8), R9
-	VXORPS    signs<>+0(SB), X2, X2
-	VUCOMISS  X0, X2
-	JLS       doubtful3
-
-mistake4:
-	MOVQ       Trainer_updates+0(AX), DX
-	CMPQ       DX, limit+32(FP)
-	JGE        over5
-	INCQ       Trainer_updates+0(AX)
-	MOVQ       SI, R8
-	VXORPS     Y0, Y0, Y0
-	VMOVUPS    (BX), Y2
-	VMULPD     (R9), Y2, Y2
-	VADDPD     (CX), Y2, Y2
-	VMOVUPS    Y2, (CX)
-	VCVTPD2PSY Y2, X1
-	VPAND      all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS     Y2, Y0, Y0
-	VMOVHLPS   X0, X0, X2
-	VADDPS     X2, X0, X0
-	VMOVSHDUP  X0, X2
-	VADDSS     X2, X0, X0
-	VADDSS     Trainer_bound+0(AX), X0, X0
-	VMULSS     Trainer_bound+4(AX), X0, X0
-	VMULSS     Trainer_bound+8(AX), X0, X0
-	JMP        next2
-
-doubtful3:
-	VXORPS Y2, Y2, Y2
-	MOVQ   $0x00000000, DX
-
-exact7:
-	VMOVSD   (CX)(DX*8), X3
-	VMULSD   (R9)(DX*8), X3, X3
-	VADDSD   X3, X2, X2
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact7
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X3
-	VUCOMISD X2, X3
-	JHI      mistake4
-	JMP      next2
-
-over5:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done6:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-wider1:
-	MOVQ         Trainer_width+0(AX), CX
-	ADDQ         $+7, CX
-	SHRQ         $0x03, CX
-	CMPQ         CX, $+1
-	JNE          other8
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y2, Y2, Y2
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y3
-	VADDPS       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VMOVHLPS     X2, X2, X0
-	VADDPS       X0, X2, X2
-	VMOVSHDUP    X2, X0
-	VADDSS       X0, X2, X2
-	VADDSS       Trainer_bound+0(AX), X2, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next9:
-	CMPQ         SI, DI
-	JEQ          done13
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X3, X2, X2
-	VMOVHLPS     X2, X2, X3
-	VADDPS       X3, X2, X2
-	VMOVSHDUP    X2, X3
-	VADDSS       X3, X2, X2
-	VUCOMISS     X0, X2
-	JHI          next9
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X2, X2
-	VUCOMISS     X0, X2
-	JLS          doubtful10
-
-mistake11:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over12
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y2, Y2, Y2
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y3
-	VADDPS       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VMOVHLPS     X2, X2, X0
-	VADDPS       X0, X2, X2
-	VMOVSHDUP    X2, X0
-	VADDSS       X0, X2, X2
-	VADDSS       Trainer_bound+0(AX), X2, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next9
-
-doubtful10:
-	VXORPS Y2, Y2, Y2
-	MOVQ   $0x00000000, DX
-
-exact14:
-	VMOVSD   (CX)(DX*8), X3
-	VMULSD   (R9)(DX*8), X3, X3
-	VADDSD   X3, X2, X2
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact14
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X3
-	VUCOMISD X2, X3
-	JHI      mistake11
-	JMP      next9
-
-over12:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done13:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other8:
-	CMPQ         CX, $+2
-	JNE          other15
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y3, Y3, Y3
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y3, Y3
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y4
-	VADDPS       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X0
-	VADDPS       X0, X3, X3
-	VMOVHLPS     X3, X3, X0
-	VADDPS       X0, X3, X3
-	VMOVSHDUP    X3, X0
-	VADDSS       X0, X3, X3
-	VADDSS       Trainer_bound+0(AX), X3, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next16:
-	CMPQ         SI, DI
-	JEQ          done20
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y3
-	VMULPS       32(R10), Y2, Y4
-	VADDPS       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X4, X3, X3
-	VMOVHLPS     X3, X3, X4
-	VADDPS       X4, X3, X3
-	VMOVSHDUP    X3, X4
-	VADDSS       X4, X3, X3
-	VUCOMISS     X0, X3
-	JHI          next16
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X3, X3
-	VUCOMISS     X0, X3
-	JLS          doubtful17
-
-mistake18:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over19
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y3, Y3, Y3
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y3, Y3
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y4
-	VADDPS       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X0
-	VADDPS       X0, X3, X3
-	VMOVHLPS     X3, X3, X0
-	VADDPS       X0, X3, X3
-	VMOVSHDUP    X3, X0
-	VADDSS       X0, X3, X3
-	VADDSS       Trainer_bound+0(AX), X3, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next16
-
-doubtful17:
-	VXORPS Y3, Y3, Y3
-	MOVQ   $0x00000000, DX
-
-exact21:
-	VMOVSD   (CX)(DX*8), X4
-	VMULSD   (R9)(DX*8), X4, X4
-	VADDSD   X4, X3, X3
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact21
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X4
-	VUCOMISD X3, X4
-	JHI      mistake18
-	JMP      next16
-
-over19:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done20:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other15:
-	CMPQ         CX, $+3
-	JNE          other22
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y4, Y4
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y4, Y4
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y5
-	VADDPS       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X0
-	VADDPS       X0, X4, X4
-	VMOVHLPS     X4, X4, X0
-	VADDPS       X0, X4, X4
-	VMOVSHDUP    X4, X0
-	VADDSS       X0, X4, X4
-	VADDSS       Trainer_bound+0(AX), X4, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next23:
-	CMPQ         SI, DI
-	JEQ          done27
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y4
-	VMULPS       32(R10), Y2, Y5
-	VFMADD231PS  64(R10), Y3, Y4
-	VADDPS       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X5
-	VADDPS       X5, X4, X4
-	VMOVHLPS     X4, X4, X5
-	VADDPS       X5, X4, X4
-	VMOVSHDUP    X4, X5
-	VADDSS       X5, X4, X4
-	VUCOMISS     X0, X4
-	JHI          next23
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X4, X4
-	VUCOMISS     X0, X4
-	JLS          doubtful24
-
-mistake25:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over26
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y4, Y4
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y4, Y4
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y5
-	VADDPS       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X0
-	VADDPS       X0, X4, X4
-	VMOVHLPS     X4, X4, X0
-	VADDPS       X0, X4, X4
-	VMOVSHDUP    X4, X0
-	VADDSS       X0, X4, X4
-	VADDSS       Trainer_bound+0(AX), X4, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next23
-
-doubtful24:
-	VXORPS Y4, Y4, Y4
-	MOVQ   $0x00000000, DX
-
-exact28:
-	VMOVSD   (CX)(DX*8), X5
-	VMULSD   (R9)(DX*8), X5, X5
-	VADDSD   X5, X4, X4
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact28
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X5
-	VUCOMISD X4, X5
-	JHI      mistake25
-	JMP      next23
-
-over26:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done27:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other22:
-	CMPQ         CX, $+4
-	JNE          other29
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y5, Y5, Y5
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y5, Y5
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y5, Y5
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y5, Y5
-	VMOVUPS      192(CX), Y4
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(CX), Y4
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y6
-	VADDPS       Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X0
-	VADDPS       X0, X5, X5
-	VMOVHLPS     X5, X5, X0
-	VADDPS       X0, X5, X5
-	VMOVSHDUP    X5, X0
-	VADDSS       X0, X5, X5
-	VADDSS       Trainer_bound+0(AX), X5, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next30:
-	CMPQ         SI, DI
-	JEQ          done34
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y5
-	VMULPS       32(R10), Y2, Y6
-	VFMADD231PS  64(R10), Y3, Y5
-	VFMADD231PS  96(R10), Y4, Y6
-	VADDPS       Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VADDPS       X6, X5, X5
-	VMOVHLPS     X5, X5, X6
-	VADDPS       X6, X5, X5
-	VMOVSHDUP    X5, X6
-	VADDSS       X6, X5, X5
-	VUCOMISS     X0, X5
-	JHI          next30
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X5, X5
-	VUCOMISS     X0, X5
-	JLS          doubtful31
-
-mistake32:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over33
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y5, Y5, Y5
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y5, Y5
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y5, Y5
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y5, Y5
-	VMOVUPS      192(BX), Y4
-	VMULPD       192(R9), Y4, Y4
-	VADDPD       192(CX), Y4, Y4
-	VMOVUPS      Y4, 192(CX)
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(BX), Y4
-	VMULPD       224(R9), Y4, Y4
-	VADDPD       224(CX), Y4, Y4
-	VMOVUPS      Y4, 224(CX)
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y6
-	VADDPS       Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X0
-	VADDPS       X0, X5, X5
-	VMOVHLPS     X5, X5, X0
-	VADDPS       X0, X5, X5
-	VMOVSHDUP    X5, X0
-	VADDSS       X0, X5, X5
-	VADDSS       Trainer_bound+0(AX), X5, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next30
-
-doubtful31:
-	VXORPS Y5, Y5, Y5
-	MOVQ   $0x00000000, DX
-
-exact35:
-	VMOVSD   (CX)(DX*8), X6
-	VMULSD   (R9)(DX*8), X6, X6
-	VADDSD   X6, X5, X5
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact35
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X6
-	VUCOMISD X5, X6
-	JHI      mistake32
-	JMP      next30
-
-over33:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done34:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other29:
-	CMPQ         CX, $+5
-	JNE          other36
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y6, Y6, Y6
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y6, Y6
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y6, Y6
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y6, Y6
-	VMOVUPS      192(CX), Y4
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(CX), Y4
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y6, Y6
-	VMOVUPS      256(CX), Y5
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(CX), Y5
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y7
-	VADDPS       Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPS       X0, X6, X6
-	VMOVHLPS     X6, X6, X0
-	VADDPS       X0, X6, X6
-	VMOVSHDUP    X6, X0
-	VADDSS       X0, X6, X6
-	VADDSS       Trainer_bound+0(AX), X6, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next37:
-	CMPQ         SI, DI
-	JEQ          done41
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y6
-	VMULPS       32(R10), Y2, Y7
-	VFMADD231PS  64(R10), Y3, Y6
-	VFMADD231PS  96(R10), Y4, Y7
-	VFMADD231PS  128(R10), Y5, Y6
-	VADDPS       Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X7
-	VADDPS       X7, X6, X6
-	VMOVHLPS     X6, X6, X7
-	VADDPS       X7, X6, X6
-	VMOVSHDUP    X6, X7
-	VADDSS       X7, X6, X6
-	VUCOMISS     X0, X6
-	JHI          next37
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X6, X6
-	VUCOMISS     X0, X6
-	JLS          doubtful38
-
-mistake39:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over40
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y6, Y6, Y6
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y6, Y6
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y6, Y6
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y6, Y6
-	VMOVUPS      192(BX), Y4
-	VMULPD       192(R9), Y4, Y4
-	VADDPD       192(CX), Y4, Y4
-	VMOVUPS      Y4, 192(CX)
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(BX), Y4
-	VMULPD       224(R9), Y4, Y4
-	VADDPD       224(CX), Y4, Y4
-	VMOVUPS      Y4, 224(CX)
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y6, Y6
-	VMOVUPS      256(BX), Y5
-	VMULPD       256(R9), Y5, Y5
-	VADDPD       256(CX), Y5, Y5
-	VMOVUPS      Y5, 256(CX)
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(BX), Y5
-	VMULPD       288(R9), Y5, Y5
-	VADDPD       288(CX), Y5, Y5
-	VMOVUPS      Y5, 288(CX)
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y7
-	VADDPS       Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPS       X0, X6, X6
-	VMOVHLPS     X6, X6, X0
-	VADDPS       X0, X6, X6
-	VMOVSHDUP    X6, X0
-	VADDSS       X0, X6, X6
-	VADDSS       Trainer_bound+0(AX), X6, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next37
-
-doubtful38:
-	VXORPS Y6, Y6, Y6
-	MOVQ   $0x00000000, DX
-
-exact42:
-	VMOVSD   (CX)(DX*8), X7
-	VMULSD   (R9)(DX*8), X7, X7
-	VADDSD   X7, X6, X6
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact42
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X7
-	VUCOMISD X6, X7
-	JHI      mistake39
-	JMP      next37
-
-over40:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done41:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other36:
-	CMPQ         CX, $+6
-	JNE          other43
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y7, Y7, Y7
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y7, Y7
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y7, Y7
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y7, Y7
-	VMOVUPS      192(CX), Y4
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(CX), Y4
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y7, Y7
-	VMOVUPS      256(CX), Y5
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(CX), Y5
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y7, Y7
-	VMOVUPS      320(CX), Y6
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(CX), Y6
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y8
-	VADDPS       Y8, Y7, Y7
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPS       X0, X7, X7
-	VMOVHLPS     X7, X7, X0
-	VADDPS       X0, X7, X7
-	VMOVSHDUP    X7, X0
-	VADDSS       X0, X7, X7
-	VADDSS       Trainer_bound+0(AX), X7, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next44:
-	CMPQ         SI, DI
-	JEQ          done48
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y7
-	VMULPS       32(R10), Y2, Y8
-	VFMADD231PS  64(R10), Y3, Y7
-	VFMADD231PS  96(R10), Y4, Y8
-	VFMADD231PS  128(R10), Y5, Y7
-	VFMADD231PS  160(R10), Y6, Y8
-	VADDPS       Y8, Y7, Y7
-	VEXTRACTF128 $0x01, Y7, X8
-	VADDPS       X8, X7, X7
-	VMOVHLPS     X7, X7, X8
-	VADDPS       X8, X7, X7
-	VMOVSHDUP    X7, X8
-	VADDSS       X8, X7, X7
-	VUCOMISS     X0, X7
-	JHI          next44
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X7, X7
-	VUCOMISS     X0, X7
-	JLS          doubtful45
-
-mistake46:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over47
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y7, Y7, Y7
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y7, Y7
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y7, Y7
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y7, Y7
-	VMOVUPS      192(BX), Y4
-	VMULPD       192(R9), Y4, Y4
-	VADDPD       192(CX), Y4, Y4
-	VMOVUPS      Y4, 192(CX)
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(BX), Y4
-	VMULPD       224(R9), Y4, Y4
-	VADDPD       224(CX), Y4, Y4
-	VMOVUPS      Y4, 224(CX)
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y7, Y7
-	VMOVUPS      256(BX), Y5
-	VMULPD       256(R9), Y5, Y5
-	VADDPD       256(CX), Y5, Y5
-	VMOVUPS      Y5, 256(CX)
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(BX), Y5
-	VMULPD       288(R9), Y5, Y5
-	VADDPD       288(CX), Y5, Y5
-	VMOVUPS      Y5, 288(CX)
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y7, Y7
-	VMOVUPS      320(BX), Y6
-	VMULPD       320(R9), Y6, Y6
-	VADDPD       320(CX), Y6, Y6
-	VMOVUPS      Y6, 320(CX)
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(BX), Y6
-	VMULPD       352(R9), Y6, Y6
-	VADDPD       352(CX), Y6, Y6
-	VMOVUPS      Y6, 352(CX)
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y8
-	VADDPS       Y8, Y7, Y7
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPS       X0, X7, X7
-	VMOVHLPS     X7, X7, X0
-	VADDPS       X0, X7, X7
-	VMOVSHDUP    X7, X0
-	VADDSS       X0, X7, X7
-	VADDSS       Trainer_bound+0(AX), X7, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next44
-
-doubtful45:
-	VXORPS Y7, Y7, Y7
-	MOVQ   $0x00000000, DX
-
-exact49:
-	VMOVSD   (CX)(DX*8), X8
-	VMULSD   (R9)(DX*8), X8, X8
-	VADDSD   X8, X7, X7
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact49
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X8
-	VUCOMISD X7, X8
-	JHI      mistake46
-	JMP      next44
-
-over47:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done48:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other43:
-	CMPQ         CX, $+7
-	JNE          other50
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y8, Y8, Y8
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y8, Y8
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y8, Y8
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y8, Y8
-	VMOVUPS      192(CX), Y4
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(CX), Y4
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y8, Y8
-	VMOVUPS      256(CX), Y5
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(CX), Y5
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y8, Y8
-	VMOVUPS      320(CX), Y6
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(CX), Y6
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y7
-	VADDPS       Y7, Y8, Y8
-	VMOVUPS      384(CX), Y7
-	VCVTPD2PSY   Y7, X0
-	VMOVUPS      416(CX), Y7
-	VCVTPD2PSY   Y7, X7
-	VINSERTF128  $0x01, X7, Y0, Y7
-	VPAND        all7fffffff7fffffff<>+0(SB), Y7, Y9
-	VADDPS       Y9, Y8, Y8
-	VEXTRACTF128 $0x01, Y8, X0
-	VADDPS       X0, X8, X8
-	VMOVHLPS     X8, X8, X0
-	VADDPS       X0, X8, X8
-	VMOVSHDUP    X8, X0
-	VADDSS       X0, X8, X8
-	VADDSS       Trainer_bound+0(AX), X8, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next51:
-	CMPQ         SI, DI
-	JEQ          done55
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y8
-	VMULPS       32(R10), Y2, Y9
-	VFMADD231PS  64(R10), Y3, Y8
-	VFMADD231PS  96(R10), Y4, Y9
-	VFMADD231PS  128(R10), Y5, Y8
-	VFMADD231PS  160(R10), Y6, Y9
-	VFMADD231PS  192(R10), Y7, Y8
-	VADDPS       Y9, Y8, Y8
-	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X9, X8, X8
-	VMOVHLPS     X8, X8, X9
-	VADDPS       X9, X8, X8
-	VMOVSHDUP    X8, X9
-	VADDSS       X9, X8, X8
-	VUCOMISS     X0, X8
-	JHI          next51
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X8, X8
-	VUCOMISS     X0, X8
-	JLS          doubtful52
-
-mistake53:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over54
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y8, Y8, Y8
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y8, Y8
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y8, Y8
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y8, Y8
-	VMOVUPS      192(BX), Y4
-	VMULPD       192(R9), Y4, Y4
-	VADDPD       192(CX), Y4, Y4
-	VMOVUPS      Y4, 192(CX)
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(BX), Y4
-	VMULPD       224(R9), Y4, Y4
-	VADDPD       224(CX), Y4, Y4
-	VMOVUPS      Y4, 224(CX)
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y8, Y8
-	VMOVUPS      256(BX), Y5
-	VMULPD       256(R9), Y5, Y5
-	VADDPD       256(CX), Y5, Y5
-	VMOVUPS      Y5, 256(CX)
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(BX), Y5
-	VMULPD       288(R9), Y5, Y5
-	VADDPD       288(CX), Y5, Y5
-	VMOVUPS      Y5, 288(CX)
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y8, Y8
-	VMOVUPS      320(BX), Y6
-	VMULPD       320(R9), Y6, Y6
-	VADDPD       320(CX), Y6, Y6
-	VMOVUPS      Y6, 320(CX)
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(BX), Y6
-	VMULPD       352(R9), Y6, Y6
-	VADDPD       352(CX), Y6, Y6
-	VMOVUPS      Y6, 352(CX)
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y7
-	VADDPS       Y7, Y8, Y8
-	VMOVUPS      384(BX), Y7
-	VMULPD       384(R9), Y7, Y7
-	VADDPD       384(CX), Y7, Y7
-	VMOVUPS      Y7, 384(CX)
-	VCVTPD2PSY   Y7, X0
-	VMOVUPS      416(BX), Y7
-	VMULPD       416(R9), Y7, Y7
-	VADDPD       416(CX), Y7, Y7
-	VMOVUPS      Y7, 416(CX)
-	VCVTPD2PSY   Y7, X7
-	VINSERTF128  $0x01, X7, Y0, Y7
-	VPAND        all7fffffff7fffffff<>+0(SB), Y7, Y9
-	VADDPS       Y9, Y8, Y8
-	VEXTRACTF128 $0x01, Y8, X0
-	VADDPS       X0, X8, X8
-	VMOVHLPS     X8, X8, X0
-	VADDPS       X0, X8, X8
-	VMOVSHDUP    X8, X0
-	VADDSS       X0, X8, X8
-	VADDSS       Trainer_bound+0(AX), X8, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next51
-
-doubtful52:
-	VXORPS Y8, Y8, Y8
-	MOVQ   $0x00000000, DX
-
-exact56:
-	VMOVSD   (CX)(DX*8), X9
-	VMULSD   (R9)(DX*8), X9, X9
-	VADDSD   X9, X8, X8
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact56
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X9
-	VUCOMISD X8, X9
-	JHI      mistake53
-	JMP      next51
-
-over54:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done55:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other50:
-	CMPQ         CX, $+8
-	JNE          other57
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
-	VXORPS       Y9, Y9, Y9
-	VMOVUPS      (CX), Y1
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(CX), Y1
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y9, Y9
-	VMOVUPS      64(CX), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(CX), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y9, Y9
-	VMOVUPS      128(CX), Y3
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(CX), Y3
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y9, Y9
-	VMOVUPS      192(CX), Y4
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(CX), Y4
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y9, Y9
-	VMOVUPS      256(CX), Y5
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(CX), Y5
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y9, Y9
-	VMOVUPS      320(CX), Y6
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(CX), Y6
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y7
-	VADDPS       Y7, Y9, Y9
-	VMOVUPS      384(CX), Y7
-	VCVTPD2PSY   Y7, X0
-	VMOVUPS      416(CX), Y7
-	VCVTPD2PSY   Y7, X7
-	VINSERTF128  $0x01, X7, Y0, Y7
-	VPAND        all7fffffff7fffffff<>+0(SB), Y7, Y8
-	VADDPS       Y8, Y9, Y9
-	VMOVUPS      448(CX), Y8
-	VCVTPD2PSY   Y8, X0
-	VMOVUPS      480(CX), Y8
-	VCVTPD2PSY   Y8, X8
-	VINSERTF128  $0x01, X8, Y0, Y8
-	VPAND        all7fffffff7fffffff<>+0(SB), Y8, Y10
-	VADDPS       Y10, Y9, Y9
-	VEXTRACTF128 $0x01, Y9, X0
-	VADDPS       X0, X9, X9
-	VMOVHLPS     X9, X9, X0
-	VADDPS       X0, X9, X9
-	VMOVSHDUP    X9, X0
-	VADDSS       X0, X9, X9
-	VADDSS       Trainer_bound+0(AX), X9, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next58:
-	CMPQ         SI, DI
-	JEQ          done62
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y9
-	VMULPS       32(R10), Y2, Y10
-	VFMADD231PS  64(R10), Y3, Y9
-	VFMADD231PS  96(R10), Y4, Y10
-	VFMADD231PS  128(R10), Y5, Y9
-	VFMADD231PS  160(R10), Y6, Y10
-	VFMADD231PS  192(R10), Y7, Y9
-	VFMADD231PS  224(R10), Y8, Y10
-	VADDPS       Y10, Y9, Y9
-	VEXTRACTF128 $0x01, Y9, X10
-	VADDPS       X10, X9, X9
-	VMOVHLPS     X9, X9, X10
-	VADDPS       X10, X9, X9
-	VMOVSHDUP    X9, X10
-	VADDSS       X10, X9, X9
-	VUCOMISS     X0, X9
-	JHI          next58
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X9, X9
-	VUCOMISS     X0, X9
-	JLS          doubtful59
-
-mistake60:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over61
-	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Y9, Y9, Y9
-	VMOVUPS      (BX), Y1
-	VMULPD       (R9), Y1, Y1
-	VADDPD       (CX), Y1, Y1
-	VMOVUPS      Y1, (CX)
-	VCVTPD2PSY   Y1, X0
-	VMOVUPS      32(BX), Y1
-	VMULPD       32(R9), Y1, Y1
-	VADDPD       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y1
-	VPAND        all7fffffff7fffffff<>+0(SB), Y1, Y2
-	VADDPS       Y2, Y9, Y9
-	VMOVUPS      64(BX), Y2
-	VMULPD       64(R9), Y2, Y2
-	VADDPD       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      96(BX), Y2
-	VMULPD       96(R9), Y2, Y2
-	VADDPD       96(CX), Y2, Y2
-	VMOVUPS      Y2, 96(CX)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y9, Y9
-	VMOVUPS      128(BX), Y3
-	VMULPD       128(R9), Y3, Y3
-	VADDPD       128(CX), Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VCVTPD2PSY   Y3, X0
-	VMOVUPS      160(BX), Y3
-	VMULPD       160(R9), Y3, Y3
-	VADDPD       160(CX), Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VCVTPD2PSY   Y3, X3
-	VINSERTF128  $0x01, X3, Y0, Y3
-	VPAND        all7fffffff7fffffff<>+0(SB), Y3, Y4
-	VADDPS       Y4, Y9, Y9
-	VMOVUPS      192(BX), Y4
-	VMULPD       192(R9), Y4, Y4
-	VADDPD       192(CX), Y4, Y4
-	VMOVUPS      Y4, 192(CX)
-	VCVTPD2PSY   Y4, X0
-	VMOVUPS      224(BX), Y4
-	VMULPD       224(R9), Y4, Y4
-	VADDPD       224(CX), Y4, Y4
-	VMOVUPS      Y4, 224(CX)
-	VCVTPD2PSY   Y4, X4
-	VINSERTF128  $0x01, X4, Y0, Y4
-	VPAND        all7fffffff7fffffff<>+0(SB), Y4, Y5
-	VADDPS       Y5, Y9, Y9
-	VMOVUPS      256(BX), Y5
-	VMULPD       256(R9), Y5, Y5
-	VADDPD       256(CX), Y5, Y5
-	VMOVUPS      Y5, 256(CX)
-	VCVTPD2PSY   Y5, X0
-	VMOVUPS      288(BX), Y5
-	VMULPD       288(R9), Y5, Y5
-	VADDPD       288(CX), Y5, Y5
-	VMOVUPS      Y5, 288(CX)
-	VCVTPD2PSY   Y5, X5
-	VINSERTF128  $0x01, X5, Y0, Y5
-	VPAND        all7fffffff7fffffff<>+0(SB), Y5, Y6
-	VADDPS       Y6, Y9, Y9
-	VMOVUPS      320(BX), Y6
-	VMULPD       320(R9), Y6, Y6
-	VADDPD       320(CX), Y6, Y6
-	VMOVUPS      Y6, 320(CX)
-	VCVTPD2PSY   Y6, X0
-	VMOVUPS      352(BX), Y6
-	VMULPD       352(R9), Y6, Y6
-	VADDPD       352(CX), Y6, Y6
-	VMOVUPS      Y6, 352(CX)
-	VCVTPD2PSY   Y6, X6
-	VINSERTF128  $0x01, X6, Y0, Y6
-	VPAND        all7fffffff7fffffff<>+0(SB), Y6, Y7
-	VADDPS       Y7, Y9, Y9
-	VMOVUPS      384(BX), Y7
-	VMULPD       384(R9), Y7, Y7
-	VADDPD       384(CX), Y7, Y7
-	VMOVUPS      Y7, 384(CX)
-	VCVTPD2PSY   Y7, X0
-	VMOVUPS      416(BX), Y7
-	VMULPD       416(R9), Y7, Y7
-	VADDPD       416(CX), Y7, Y7
-	VMOVUPS      Y7, 416(CX)
-	VCVTPD2PSY   Y7, X7
-	VINSERTF128  $0x01, X7, Y0, Y7
-	VPAND        all7fffffff7fffffff<>+0(SB), Y7, Y8
-	VADDPS       Y8, Y9, Y9
-	VMOVUPS      448(BX), Y8
-	VMULPD       448(R9), Y8, Y8
-	VADDPD       448(CX), Y8, Y8
-	VMOVUPS      Y8, 448(CX)
-	VCVTPD2PSY   Y8, X0
-	VMOVUPS      480(BX), Y8
-	VMULPD       480(R9), Y8, Y8
-	VADDPD       480(CX), Y8, Y8
-	VMOVUPS      Y8, 480(CX)
-	VCVTPD2PSY   Y8, X8
-	VINSERTF128  $0x01, X8, Y0, Y8
-	VPAND        all7fffffff7fffffff<>+0(SB), Y8, Y10
-	VADDPS       Y10, Y9, Y9
-	VEXTRACTF128 $0x01, Y9, X0
-	VADDPS       X0, X9, X9
-	VMOVHLPS     X9, X9, X0
-	VADDPS       X0, X9, X9
-	VMOVSHDUP    X9, X0
-	VADDSS       X0, X9, X9
-	VADDSS       Trainer_bound+0(AX), X9, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next58
-
-doubtful59:
-	VXORPS Y9, Y9, Y9
-	MOVQ   $0x00000000, DX
-
-exact63:
-	VMOVSD   (CX)(DX*8), X10
-	VMULSD   (R9)(DX*8), X10, X10
-	VADDSD   X10, X9, X9
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact63
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X10
-	VUCOMISD X9, X10
-	JHI      mistake60
-	JMP      next58
-
-over61:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done62:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other57:
-	MOVQ   Trainer_weights+0(AX), CX
-	MOVQ   Trainer_rates+0(AX), BX
-	MOVQ   Trainer_singles+0(AX), SI
-	MOVQ   picks_base+8(FP), DI
-	MOVQ   picks_len+16(FP), R8
-	LEAQ   (DI)(R8*8), R8
-	MOVQ   DI, R9
-	VXORPS Y1, Y1, Y1
-	MOVQ   $0x00000000, DX
-
-weight64:
-	VMOVUPS      (CX)(DX*8), Y2
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      32(CX)(DX*8), Y2
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y1, Y1
-	VMOVUPS      Y2, (SI)(DX*4)
-	ADDQ         $+8, DX
-	CMPQ         DX, Trainer_width+0(AX)
-	JL           weight64
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPS       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDSS       X0, X1, X1
-	VADDSS       Trainer_bound+0(AX), X1, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-
-next65:
-	CMPQ   DI, R8
-	JEQ    done69
-	MOVQ   (DI), DX
-	MULXQ  Trainer_points+0(AX), DX, DX
-	ADDQ   $+8, DI
-	MOVQ   DX, R10
-	MOVQ   Trainer_screen+0(AX), R11
-	IMULQ  Trainer_stride+0(AX), R10
-	LEAQ   (R11)(R10*4), R11
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	MOVQ   $0x00000000, R10
-
-weight70:
-	VMOVUPS      (SI)(R10*4), Y3
-	VFMADD231PS  (R11)(R10*4), Y3, Y1
-	VMOVUPS      32(SI)(R10*4), Y3
-	VFMADD231PS  32(R11)(R10*4), Y3, Y2
-	ADDQ         $+16, R10
-	CMPQ         R10, Trainer_width+0(AX)
-	JL           weight70
-	VADDPS       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
-	VMOVHLPS     X1, X1, X2
-	VADDPS       X2, X1, X1
-	VMOVSHDUP    X1, X2
-	VADDSS       X2, X1, X1
-	VUCOMISS     X0, X1
-	JHI          next65
-	MOVQ         Trainer_rows+0(AX), R10
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R10)(DX*8), R10
-	VXORPS       signs<>+0(SB), X1, X1
-	VUCOMISS     X0, X1
-	JLS          doubtful66
-
-mistake67:
-	MOVQ   Trainer_updates+0(AX), DX
-	CMPQ   DX, limit+32(FP)
-	JGE    over68
-	INCQ   Trainer_updates+0(AX)
-	MOVQ   DI, R9
-	VXORPS Y1, Y1, Y1
-	MOVQ   $0x00000000, DX
-
-weight71:
-	VMOVUPS      (BX)(DX*8), Y2
-	VMULPD       (R10)(DX*8), Y2, Y2
-	VADDPD       (CX)(DX*8), Y2, Y2
-	VMOVUPS      Y2, (CX)(DX*8)
-	VCVTPD2PSY   Y2, X0
-	VMOVUPS      32(BX)(DX*8), Y2
-	VMULPD       32(R10)(DX*8), Y2, Y2
-	VADDPD       32(CX)(DX*8), Y2, Y2
-	VMOVUPS      Y2, 32(CX)(DX*8)
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y2
-	VPAND        all7fffffff7fffffff<>+0(SB), Y2, Y3
-	VADDPS       Y3, Y1, Y1
-	VMOVUPS      Y2, (SI)(DX*4)
-	ADDQ         $+8, DX
-	CMPQ         DX, Trainer_width+0(AX)
-	JL           weight71
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPS       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDSS       X0, X1, X1
-	VADDSS       Trainer_bound+0(AX), X1, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next65
-
-doubtful66:
-	VXORPS Y1, Y1, Y1
-	MOVQ   $0x00000000, DX
-
-exact72:
-	VMOVSD   (CX)(DX*8), X2
-	VMULSD   (R10)(DX*8), X2, X2
-	VADDSD   X2, X1, X1
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact72
-	MOVQ     (R10), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X2
-	VUCOMISD X1, X2
-	JHI      mistake67
-	JMP      next65
-
-over68:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R9
-	SUBQ $+8, R9
-
-done69:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R9
-	SARQ $0x03, R9
-	MOVQ R9, ret+40(FP)
-	VZEROUPPER
-	RET
-
-DATA all7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA all7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL all7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
-
-DATA signs<>+0(SB)/8, $0x8000000080000000
-DATA signs<>+8(SB)/8, $0x8000000080000000
-GLOBL signs<>(SB), RODATA|NOPTR, $16
+DATA all8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA all8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA all8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA all8000000000000000<>+24(SB)/8, $0x8000000000000000
+GLOBL all8000000000000000<>(SB), RODATA|NOPTR, $32
 
 // func visitRowsAVX512(t *byte, picks []byte, limit int64) int
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2
 TEXT ·visitRowsAVX512(SB), $0-48
-	MOVQ        t+0(FP), AX
-	MOVQ        Trainer_stride+0(AX), CX
-	CMPQ        CX, $+4
-	JNE         wider1
-	MOVQ        Trainer_weights+0(AX), CX
-	MOVQ        Trainer_rates+0(AX), BX
-	MOVQ        picks_base+8(FP), SI
-	MOVQ        picks_len+16(FP), DI
-	LEAQ        (SI)(DI*8), DI
-	MOVQ        SI, R8
-	VXORPS      Z0, Z0, Z0
-	VMOVUPS     (CX), Z2
-	VCVTPD2PS   Z2, Y1
-	VPANDD.BCST all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS      Z2, Z0, Z0
-	VMOVHLPS    X0, X0, X2
-	VADDPS      X2, X0, X0
-	VMOVSHDUP   X0, X2
-	VADDSS      X2, X0, X0
-	VADDSS      Trainer_bound+0(AX), X0, X0
-	VMULSS      Trainer_bound+4(AX), X0, X0
-	VMULSS      Trainer_bound+8(AX), X0, X0
+	MOVQ         t+0(FP), AX
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+16
+	JG           wide1
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z2
+	VXORPS       Z0, Z0, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z5, Z3
+	VMULPD       Z5, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VPACKSSDW    Y1, Y0, Y1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z5, Z3
+	VMULPD       Z5, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VPACKSSDW    Y1, Y0, Y1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Z0
 
 next2:
-	CMPQ      SI, DI
-	JEQ       done6
-	MOVQ      (SI), DX
-	MULXQ     Trainer_points+0(AX), DX, DX
-	ADDQ      $+8, SI
-	MOVQ      DX, R9
-	MOVQ      Trainer_screen+0(AX), R10
-	IMULQ     Trainer_stride+0(AX), R9
-	LEAQ      (R10)(R9*4), R10
-	VMULPS    (R10), X1, X2
-	VMOVHLPS  X2, X2, X3
-	VADDPS    X3, X2, X2
-	VMOVSHDUP X2, X3
-	VADDSS    X3, X2, X2
-	VUCOMISS  X0, X2
-	JHI       next2
-	MOVQ      Trainer_rows+0(AX), R9
-	IMULQ     Trainer_width+0(AX), DX
-	LEAQ      (R9)(DX*8), R9
-	VXORPS    signs<>+0(SB), X2, X2
-	VUCOMISS  X0, X2
-	JLS       doubtful3
+	CMPQ         CX, BX
+	JCC          done6
+	MOVQ         (CX), DX
+	MULXQ        Trainer_points+0(AX), DI, DI
+	IMULQ        Trainer_stride+0(AX), DI
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(DI*2), DI
+	MOVQ         8(CX), DX
+	MULXQ        Trainer_points+0(AX), R8, R8
+	IMULQ        Trainer_stride+0(AX), R8
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R8*2), R8
+	MOVQ         16(CX), DX
+	MULXQ        Trainer_points+0(AX), R9, R9
+	IMULQ        Trainer_stride+0(AX), R9
+	MOVQ         Trainer_screen+0(AX), DX
+	LEAQ         (DX)(R9*2), R9
+	MOVQ         24(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_stride+0(AX), DX
+	MOVQ         Trainer_screen+0(AX), R10
+	LEAQ         (R10)(DX*2), DX
+	VPMADDWD     (DI), Y1, Y3
+	VPMADDWD     (R8), Y1, Y4
+	VPMADDWD     (R9), Y1, Y5
+	VPMADDWD     (DX), Y1, Y6
+	VPUNPCKLDQ   Y4, Y3, Y7
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPUNPCKLDQ   Y6, Y5, Y3
+	VPUNPCKHDQ   Y6, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPUNPCKLQDQ  Y3, Y7, Y4
+	VPUNPCKHQDQ  Y3, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X3
+	VPADDD       X3, X4, X4
+	ADDQ         $+32, CX
+	VPSUBD       X2, X4, X3
+	VMOVMSKPS    X3, DI
+	TESTQ        DI, DI
+	JEQ          next2
+	TZCNTQ       DI, DI
+	LEAQ         -24(CX)(DI*8), CX
+	CMPQ         CX, BX
+	JHI          done6
+	MOVQ         -8(CX), DX
+	MULXQ        Trainer_points+0(AX), DX, DX
+	IMULQ        Trainer_width+0(AX), DX
+	MOVQ         Trainer_rows+0(AX), R8
+	LEAQ         (R8)(DX*8), DX
+	VPADDD       X2, X4, X3
+	VMOVMSKPS    X3, R8
+	BTQ          DI, R8
+	JCC          doubtful4
 
-mistake4:
-	MOVQ        Trainer_updates+0(AX), DX
-	CMPQ        DX, limit+32(FP)
-	JGE         over5
-	INCQ        Trainer_updates+0(AX)
-	MOVQ        SI, R8
-	VXORPS      Z0, Z0, Z0
-	VMOVUPS     (BX), Z2
-	VMULPD      (R9), Z2, Z2
-	VADDPD      (CX), Z2, Z2
-	VMOVUPS     Z2, (CX)
-	VCVTPD2PS   Z2, Y1
-	VPANDD.BCST all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS      Z2, Z0, Z0
-	VMOVHLPS    X0, X0, X2
-	VADDPS      X2, X0, X0
-	VMOVSHDUP   X0, X2
-	VADDSS      X2, X0, X0
-	VADDSS      Trainer_bound+0(AX), X0, X0
-	VMULSS      Trainer_bound+4(AX), X0, X0
-	VMULSS      Trainer_bound+8(AX), X0, X0
-	JMP         next2
+wrong3:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over5
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      64(R8), Z5
+	VMULPD       64(DX), Z5, Z5
+	VADDPD       Z5, Z1, Z1
+	VMOVUPS      Z1, 64(DI)
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VMOVUPS      (DI), Z5
+	VMOVUPS      (R8), Z6
+	VMULPD       (DX), Z6, Z6
+	VADDPD       Z6, Z5, Z5
+	VMOVUPS      Z5, (DI)
+	VFMADD231PD  Z5, Z5, Z3
+	VMULPD       Z5, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VPACKSSDW    Y1, Y0, Y1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Z0
+	JMP          next2
 
-doubtful3:
-	VXORPS Z2, Z2, Z2
-	MOVQ   $0x00000000, DX
+doubtful4:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   $0x00000000, R8
 
-exact7:
-	VMOVSD   (CX)(DX*8), X3
-	VMULSD   (R9)(DX*8), X3, X3
-	VADDSD   X3, X2, X2
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact7
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X3
-	VUCOMISD X2, X3
-	JHI      mistake4
+loop7:
+	VMOVUPS     (DI)(R8*8), Z5
+	VMULPD      (DX)(R8*8), Z5, Z5
+	VADDPD      Z5, Z3, Z3
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z5, Z5
+	VADDPD      Z5, Z4, Z4
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop7
+	VSHUFF64X2  $0x4e, Z3, Z3, Z5
+	VADDPD      Z5, Z3, Z3
+	VSHUFF64X2  $0xb1, Z3, Z3, Z5
+	VADDPD      Z5, Z3, Z3
+	VPSHUFD     $0x4e, Z3, Z5
+	VADDPD      Z5, Z3, Z3
+	VSHUFF64X2  $0x4e, Z4, Z4, Z5
+	VADDPD      Z5, Z4, Z4
+	VSHUFF64X2  $0xb1, Z4, Z4, Z5
+	VADDPD      Z5, Z4, Z4
+	VPSHUFD     $0x4e, Z4, Z5
+	VADDPD      Z5, Z4, Z4
+	VADDPD      Z4, Z4, Z4
+	VMULPD.BCST Trainer_orderError+0(AX), Z4, Z4
+	VUCOMISD    X4, X3
+	JHI         next2
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z3, Z3
+	VUCOMISD    X4, X3
+	JHI         wrong3
+	VXORPS      Z3, Z3, Z3
+	MOVQ        $0x00000000, R8
+
+loop8:
+	VMOVSD   (DI)(R8*8), X4
+	VMULSD   (DX)(R8*8), X4, X4
+	VADDSD   X4, X3, X3
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop8
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X4
+	VUCOMISD X3, X4
+	JHI      wrong3
 	JMP      next2
 
 over5:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
 done6:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
-wider1:
-	CMPQ         CX, $+8
-	JNE          wider8
-	MOVQ         Trainer_weights+0(AX), CX
-	MOVQ         Trainer_rates+0(AX), BX
-	MOVQ         picks_base+8(FP), SI
-	MOVQ         picks_len+16(FP), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         SI, R8
+wide1:
+	MOVQ         Trainer_width+0(AX), CX
+	ADDQ         $+31, CX
+	SHRQ         $0x05, CX
+	CMPQ         CX, $+1
+	JNE          other9
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z2
 	VXORPS       Z0, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VCVTPD2PS    Z2, Y1
-	VPANDD.BCST  all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS       Z2, Z0, Z0
-	VEXTRACTF128 $0x01, Y0, X2
-	VADDPS       X2, X0, X0
-	VMOVHLPS     X0, X0, X2
-	VADDPS       X2, X0, X0
-	VMOVSHDUP    X0, X2
-	VADDSS       X2, X0, X0
-	VADDSS       Trainer_bound+0(AX), X0, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z3
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y5
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z5, Z1
+	VMOVUPS      128(DX), Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DX), Z6
+	VFMADD231PD  Z6, Z6, Z4
+	VMULPD       Z6, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z5, Z0
+	VPACKSSDW    Z0, Z1, Z1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z3
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y5
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z5, Z1
+	VMOVUPS      128(DX), Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DX), Z6
+	VFMADD231PD  Z6, Z6, Z4
+	VMULPD       Z6, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z5, Z0
+	VPACKSSDW    Z0, Z1, Z1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Z0
 
-next9:
-	CMPQ         SI, DI
-	JEQ          done13
-	MOVQ         (SI), DX
-	MULXQ        Trainer_points+0(AX), DX, DX
-	ADDQ         $+8, SI
-	MOVQ         DX, R9
-	MOVQ         Trainer_screen+0(AX), R10
-	IMULQ        Trainer_stride+0(AX), R9
-	LEAQ         (R10)(R9*4), R10
-	VMULPS       (R10), Y1, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X3, X2, X2
-	VMOVHLPS     X2, X2, X3
-	VADDPS       X3, X2, X2
-	VMOVSHDUP    X2, X3
-	VADDSS       X3, X2, X2
-	VUCOMISS     X0, X2
-	JHI          next9
-	MOVQ         Trainer_rows+0(AX), R9
-	IMULQ        Trainer_width+0(AX), DX
-	LEAQ         (R9)(DX*8), R9
-	VXORPS       signs<>+0(SB), X2, X2
-	VUCOMISS     X0, X2
-	JLS          doubtful10
+next10:
+	CMPQ          CX, BX
+	JCC           done14
+	MOVQ          (CX), DX
+	MULXQ         Trainer_points+0(AX), DI, DI
+	IMULQ         Trainer_stride+0(AX), DI
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(DI*2), DI
+	MOVQ          8(CX), DX
+	MULXQ         Trainer_points+0(AX), R8, R8
+	IMULQ         Trainer_stride+0(AX), R8
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R8*2), R8
+	MOVQ          16(CX), DX
+	MULXQ         Trainer_points+0(AX), R9, R9
+	IMULQ         Trainer_stride+0(AX), R9
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R9*2), R9
+	MOVQ          24(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_stride+0(AX), DX
+	MOVQ          Trainer_screen+0(AX), R10
+	LEAQ          (R10)(DX*2), DX
+	VPMADDWD      (DI), Z1, Z3
+	VPMADDWD      (R8), Z1, Z4
+	VPMADDWD      (R9), Z1, Z6
+	VPMADDWD      (DX), Z1, Z7
+	VPUNPCKLDQ    Z4, Z3, Z8
+	VPUNPCKHDQ    Z4, Z3, Z3
+	VPADDD        Z3, Z8, Z8
+	VPUNPCKLDQ    Z7, Z6, Z3
+	VPUNPCKHDQ    Z7, Z6, Z6
+	VPADDD        Z6, Z3, Z3
+	VPUNPCKLQDQ   Z3, Z8, Z4
+	VPUNPCKHQDQ   Z3, Z8, Z8
+	VPADDD        Z8, Z4, Z4
+	VEXTRACTI64X4 $0x01, Z4, Y3
+	VPADDD        Y3, Y4, Y4
+	VEXTRACTI128  $0x01, Y4, X3
+	VPADDD        X3, X4, X4
+	ADDQ          $+32, CX
+	VPSUBD        X2, X4, X3
+	VMOVMSKPS     X3, DI
+	TESTQ         DI, DI
+	JEQ           next10
+	TZCNTQ        DI, DI
+	LEAQ          -24(CX)(DI*8), CX
+	CMPQ          CX, BX
+	JHI           done14
+	MOVQ          -8(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_width+0(AX), DX
+	MOVQ          Trainer_rows+0(AX), R8
+	LEAQ          (R8)(DX*8), DX
+	VPADDD        X2, X4, X3
+	VMOVMSKPS     X3, R8
+	BTQ           DI, R8
+	JCC           doubtful12
 
-mistake11:
-	MOVQ         Trainer_updates+0(AX), DX
-	CMPQ         DX, limit+32(FP)
-	JGE          over12
+wrong11:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over13
 	INCQ         Trainer_updates+0(AX)
-	MOVQ         SI, R8
-	VXORPS       Z0, Z0, Z0
-	VMOVUPS      (BX), Z2
-	VMULPD       (R9), Z2, Z2
-	VADDPD       (CX), Z2, Z2
-	VMOVUPS      Z2, (CX)
-	VCVTPD2PS    Z2, Y1
-	VPANDD.BCST  all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS       Z2, Z0, Z0
-	VEXTRACTF128 $0x01, Y0, X2
-	VADDPS       X2, X0, X0
-	VMOVHLPS     X0, X0, X2
-	VADDPS       X2, X0, X0
-	VMOVSHDUP    X0, X2
-	VADDSS       X2, X0, X0
-	VADDSS       Trainer_bound+0(AX), X0, X0
-	VMULSS       Trainer_bound+4(AX), X0, X0
-	VMULSS       Trainer_bound+8(AX), X0, X0
-	JMP          next9
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R8), Z6
+	VMULPD       (DX), Z6, Z6
+	VADDPD       Z6, Z1, Z1
+	VMOVUPS      Z1, (DI)
+	VFMADD231PD  Z1, Z1, Z3
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y5
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      64(R8), Z6
+	VMULPD       64(DX), Z6, Z6
+	VADDPD       Z6, Z1, Z1
+	VMOVUPS      Z1, 64(DI)
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z5, Z1
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      128(R8), Z7
+	VMULPD       128(DX), Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VMOVUPS      Z6, 128(DI)
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DI), Z6
+	VMOVUPS      192(R8), Z7
+	VMULPD       192(DX), Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VMOVUPS      Z6, 192(DI)
+	VFMADD231PD  Z6, Z6, Z4
+	VMULPD       Z6, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z5, Z0
+	VPACKSSDW    Z0, Z1, Z1
+	VADDPD       Z4, Z3, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X3
+	VDIVSD       X0, X3, X3
+	VPBROADCASTQ X3, Z0
+	JMP          next10
 
-doubtful10:
-	VXORPS Z2, Z2, Z2
-	MOVQ   $0x00000000, DX
-
-exact14:
-	VMOVSD   (CX)(DX*8), X3
-	VMULSD   (R9)(DX*8), X3, X3
-	VADDSD   X3, X2, X2
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact14
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X3
-	VUCOMISD X2, X3
-	JHI      mistake11
-	JMP      next9
-
-over12:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done13:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-wider8:
-	MOVQ          Trainer_width+0(AX), CX
-	ADDQ          $+15, CX
-	SHRQ          $0x04, CX
-	CMPQ          CX, $+1
-	JNE           other15
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z2, Z2, Z2
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z3
-	VADDPS        Z3, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y0
-	VADDPS        Y0, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X0
-	VADDPS        X0, X2, X2
-	VMOVHLPS      X2, X2, X0
-	VADDPS        X0, X2, X2
-	VMOVSHDUP     X2, X0
-	VADDSS        X0, X2, X2
-	VADDSS        Trainer_bound+0(AX), X2, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-
-next16:
-	CMPQ          SI, DI
-	JEQ           done20
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
-	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VADDPS        Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VADDPS        X3, X2, X2
-	VMOVHLPS      X2, X2, X3
-	VADDPS        X3, X2, X2
-	VMOVSHDUP     X2, X3
-	VADDSS        X3, X2, X2
-	VUCOMISS      X0, X2
-	JHI           next16
-	MOVQ          Trainer_rows+0(AX), R9
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X2, X2
-	VUCOMISS      X0, X2
-	JLS           doubtful17
-
-mistake18:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over19
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z2, Z2, Z2
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z3
-	VADDPS        Z3, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y0
-	VADDPS        Y0, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X0
-	VADDPS        X0, X2, X2
-	VMOVHLPS      X2, X2, X0
-	VADDPS        X0, X2, X2
-	VMOVSHDUP     X2, X0
-	VADDSS        X0, X2, X2
-	VADDSS        Trainer_bound+0(AX), X2, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next16
-
-doubtful17:
-	VXORPS Z2, Z2, Z2
-	MOVQ   $0x00000000, DX
-
-exact21:
-	VMOVSD   (CX)(DX*8), X3
-	VMULSD   (R9)(DX*8), X3, X3
-	VADDSD   X3, X2, X2
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact21
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X3
-	VUCOMISD X2, X3
-	JHI      mistake18
-	JMP      next16
-
-over19:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done20:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other15:
-	CMPQ          CX, $+2
-	JNE           other22
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z3, Z3, Z3
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z3, Z3
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z4
-	VADDPS        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VADDPS        X0, X3, X3
-	VMOVHLPS      X3, X3, X0
-	VADDPS        X0, X3, X3
-	VMOVSHDUP     X3, X0
-	VADDSS        X0, X3, X3
-	VADDSS        Trainer_bound+0(AX), X3, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-
-next23:
-	CMPQ          SI, DI
-	JEQ           done27
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
-	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z3
-	VMULPS        64(R10), Z2, Z4
-	VADDPS        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y4
-	VADDPS        Y4, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X4
-	VADDPS        X4, X3, X3
-	VMOVHLPS      X3, X3, X4
-	VADDPS        X4, X3, X3
-	VMOVSHDUP     X3, X4
-	VADDSS        X4, X3, X3
-	VUCOMISS      X0, X3
-	JHI           next23
-	MOVQ          Trainer_rows+0(AX), R9
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X3, X3
-	VUCOMISS      X0, X3
-	JLS           doubtful24
-
-mistake25:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over26
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z3, Z3, Z3
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z3, Z3
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z4
-	VADDPS        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VADDPS        X0, X3, X3
-	VMOVHLPS      X3, X3, X0
-	VADDPS        X0, X3, X3
-	VMOVSHDUP     X3, X0
-	VADDSS        X0, X3, X3
-	VADDSS        Trainer_bound+0(AX), X3, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next23
-
-doubtful24:
+doubtful12:
+	MOVQ   Trainer_weights+0(AX), DI
 	VXORPS Z3, Z3, Z3
-	MOVQ   $0x00000000, DX
-
-exact28:
-	VMOVSD   (CX)(DX*8), X4
-	VMULSD   (R9)(DX*8), X4, X4
-	VADDSD   X4, X3, X3
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact28
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X4
-	VUCOMISD X3, X4
-	JHI      mistake25
-	JMP      next23
-
-over26:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done27:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other22:
-	CMPQ          CX, $+3
-	JNE           other29
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z4, Z4, Z4
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z4, Z4
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z4, Z4
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z5
-	VADDPS        Z5, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y0
-	VADDPS        Y0, Y4, Y4
-	VEXTRACTF128  $0x01, Y4, X0
-	VADDPS        X0, X4, X4
-	VMOVHLPS      X4, X4, X0
-	VADDPS        X0, X4, X4
-	VMOVSHDUP     X4, X0
-	VADDSS        X0, X4, X4
-	VADDSS        Trainer_bound+0(AX), X4, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-
-next30:
-	CMPQ          SI, DI
-	JEQ           done34
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
-	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z4
-	VMULPS        64(R10), Z2, Z5
-	VFMADD231PS   128(R10), Z3, Z4
-	VADDPS        Z5, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y5
-	VADDPS        Y5, Y4, Y4
-	VEXTRACTF128  $0x01, Y4, X5
-	VADDPS        X5, X4, X4
-	VMOVHLPS      X4, X4, X5
-	VADDPS        X5, X4, X4
-	VMOVSHDUP     X4, X5
-	VADDSS        X5, X4, X4
-	VUCOMISS      X0, X4
-	JHI           next30
-	MOVQ          Trainer_rows+0(AX), R9
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X4, X4
-	VUCOMISS      X0, X4
-	JLS           doubtful31
-
-mistake32:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over33
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z4, Z4, Z4
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z4, Z4
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z4, Z4
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z5
-	VADDPS        Z5, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y0
-	VADDPS        Y0, Y4, Y4
-	VEXTRACTF128  $0x01, Y4, X0
-	VADDPS        X0, X4, X4
-	VMOVHLPS      X4, X4, X0
-	VADDPS        X0, X4, X4
-	VMOVSHDUP     X4, X0
-	VADDSS        X0, X4, X4
-	VADDSS        Trainer_bound+0(AX), X4, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next30
-
-doubtful31:
 	VXORPS Z4, Z4, Z4
-	MOVQ   $0x00000000, DX
+	MOVQ   $0x00000000, R8
 
-exact35:
-	VMOVSD   (CX)(DX*8), X5
-	VMULSD   (R9)(DX*8), X5, X5
-	VADDSD   X5, X4, X4
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact35
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X5
-	VUCOMISD X4, X5
-	JHI      mistake32
-	JMP      next30
+loop15:
+	VMOVUPS     (DI)(R8*8), Z6
+	VMULPD      (DX)(R8*8), Z6, Z6
+	VADDPD      Z6, Z3, Z3
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z6, Z6
+	VADDPD      Z6, Z4, Z4
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop15
+	VSHUFF64X2  $0x4e, Z3, Z3, Z6
+	VADDPD      Z6, Z3, Z3
+	VSHUFF64X2  $0xb1, Z3, Z3, Z6
+	VADDPD      Z6, Z3, Z3
+	VPSHUFD     $0x4e, Z3, Z6
+	VADDPD      Z6, Z3, Z3
+	VSHUFF64X2  $0x4e, Z4, Z4, Z6
+	VADDPD      Z6, Z4, Z4
+	VSHUFF64X2  $0xb1, Z4, Z4, Z6
+	VADDPD      Z6, Z4, Z4
+	VPSHUFD     $0x4e, Z4, Z6
+	VADDPD      Z6, Z4, Z4
+	VADDPD      Z4, Z4, Z4
+	VMULPD.BCST Trainer_orderError+0(AX), Z4, Z4
+	VUCOMISD    X4, X3
+	JHI         next10
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z3, Z3
+	VUCOMISD    X4, X3
+	JHI         wrong11
+	VXORPS      Z3, Z3, Z3
+	MOVQ        $0x00000000, R8
 
-over33:
+loop16:
+	VMOVSD   (DI)(R8*8), X4
+	VMULSD   (DX)(R8*8), X4, X4
+	VADDSD   X4, X3, X3
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop16
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X4
+	VUCOMISD X3, X4
+	JHI      wrong11
+	JMP      next10
+
+over13:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
-done34:
+done14:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
-other29:
-	CMPQ          CX, $+4
-	JNE           other36
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z5, Z5, Z5
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z5, Z5
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z5, Z5
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z5, Z5
-	VMOVUPS       384(CX), Z4
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(CX), Z4
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z6
-	VADDPS        Z6, Z5, Z5
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPS        Y0, Y5, Y5
-	VEXTRACTF128  $0x01, Y5, X0
-	VADDPS        X0, X5, X5
-	VMOVHLPS      X5, X5, X0
-	VADDPS        X0, X5, X5
-	VMOVSHDUP     X5, X0
-	VADDSS        X0, X5, X5
-	VADDSS        Trainer_bound+0(AX), X5, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
+other9:
+	CMPQ         CX, $+2
+	JNE          other17
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z3
+	VXORPS       Z0, Z0, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y2
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z2, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z6, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y6
+	VMOVUPS      320(DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z6, Z1
+	VMOVUPS      384(DX), Z2
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      448(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z6, Z0
+	VPACKSSDW    Z0, Z1, Z2
+	VADDPD       Z5, Z4, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y6
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z6, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z6, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z2
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      320(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z6, Z2
+	VMOVUPS      384(DX), Z7
+	VFMADD231PD  Z7, Z7, Z4
+	VMULPD       Z7, Z0, Z7
+	VCVTPD2DQ    Z7, Y6
+	VMOVUPS      448(DX), Z7
+	VFMADD231PD  Z7, Z7, Z5
+	VMULPD       Z7, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z6, Z0
+	VPACKSSDW    Z0, Z2, Z2
+	VADDPD       Z5, Z4, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X4
+	VDIVSD       X0, X4, X4
+	VPBROADCASTQ X4, Z0
 
-next37:
-	CMPQ          SI, DI
-	JEQ           done41
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
+next18:
+	CMPQ          CX, BX
+	JCC           done22
+	MOVQ          (CX), DX
+	MULXQ         Trainer_points+0(AX), DI, DI
+	IMULQ         Trainer_stride+0(AX), DI
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(DI*2), DI
+	MOVQ          8(CX), DX
+	MULXQ         Trainer_points+0(AX), R8, R8
+	IMULQ         Trainer_stride+0(AX), R8
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R8*2), R8
+	MOVQ          16(CX), DX
+	MULXQ         Trainer_points+0(AX), R9, R9
 	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z5
-	VMULPS        64(R10), Z2, Z6
-	VFMADD231PS   128(R10), Z3, Z5
-	VFMADD231PS   192(R10), Z4, Z6
-	VADDPS        Z6, Z5, Z5
-	VEXTRACTF64X4 $0x01, Z5, Y6
-	VADDPS        Y6, Y5, Y5
-	VEXTRACTF128  $0x01, Y5, X6
-	VADDPS        X6, X5, X5
-	VMOVHLPS      X5, X5, X6
-	VADDPS        X6, X5, X5
-	VMOVSHDUP     X5, X6
-	VADDSS        X6, X5, X5
-	VUCOMISS      X0, X5
-	JHI           next37
-	MOVQ          Trainer_rows+0(AX), R9
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R9*2), R9
+	MOVQ          24(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_stride+0(AX), DX
+	MOVQ          Trainer_screen+0(AX), R10
+	LEAQ          (R10)(DX*2), DX
+	VPMADDWD      (DI), Z1, Z4
+	VPMADDWD      (R8), Z1, Z5
+	VPMADDWD      (R9), Z1, Z7
+	VPMADDWD      (DX), Z1, Z8
+	VPMADDWD      64(DI), Z2, Z9
+	VPADDD        Z9, Z4, Z4
+	VPMADDWD      64(R8), Z2, Z9
+	VPADDD        Z9, Z5, Z5
+	VPMADDWD      64(R9), Z2, Z9
+	VPADDD        Z9, Z7, Z7
+	VPMADDWD      64(DX), Z2, Z9
+	VPADDD        Z9, Z8, Z8
+	VPUNPCKLDQ    Z5, Z4, Z9
+	VPUNPCKHDQ    Z5, Z4, Z4
+	VPADDD        Z4, Z9, Z9
+	VPUNPCKLDQ    Z8, Z7, Z4
+	VPUNPCKHDQ    Z8, Z7, Z7
+	VPADDD        Z7, Z4, Z4
+	VPUNPCKLQDQ   Z4, Z9, Z5
+	VPUNPCKHQDQ   Z4, Z9, Z9
+	VPADDD        Z9, Z5, Z5
+	VEXTRACTI64X4 $0x01, Z5, Y4
+	VPADDD        Y4, Y5, Y5
+	VEXTRACTI128  $0x01, Y5, X4
+	VPADDD        X4, X5, X5
+	ADDQ          $+32, CX
+	VPSUBD        X3, X5, X4
+	VMOVMSKPS     X4, DI
+	TESTQ         DI, DI
+	JEQ           next18
+	TZCNTQ        DI, DI
+	LEAQ          -24(CX)(DI*8), CX
+	CMPQ          CX, BX
+	JHI           done22
+	MOVQ          -8(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
 	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X5, X5
-	VUCOMISS      X0, X5
-	JLS           doubtful38
+	MOVQ          Trainer_rows+0(AX), R8
+	LEAQ          (R8)(DX*8), DX
+	VPADDD        X3, X5, X4
+	VMOVMSKPS     X4, R8
+	BTQ           DI, R8
+	JCC           doubtful20
 
-mistake39:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over40
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z5, Z5, Z5
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z5, Z5
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z5, Z5
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z5, Z5
-	VMOVUPS       384(BX), Z4
-	VMULPD        384(R9), Z4, Z4
-	VADDPD        384(CX), Z4, Z4
-	VMOVUPS       Z4, 384(CX)
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(BX), Z4
-	VMULPD        448(R9), Z4, Z4
-	VADDPD        448(CX), Z4, Z4
-	VMOVUPS       Z4, 448(CX)
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z6
-	VADDPS        Z6, Z5, Z5
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPS        Y0, Y5, Y5
-	VEXTRACTF128  $0x01, Y5, X0
-	VADDPS        X0, X5, X5
-	VMOVHLPS      X5, X5, X0
-	VADDPS        X0, X5, X5
-	VMOVSHDUP     X5, X0
-	VADDSS        X0, X5, X5
-	VADDSS        Trainer_bound+0(AX), X5, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next37
+wrong19:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over21
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R8), Z2
+	VMULPD       (DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (DI)
+	VFMADD231PD  Z1, Z1, Z4
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y6
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      64(R8), Z2
+	VMULPD       64(DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, 64(DI)
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z6, Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      128(R8), Z7
+	VMULPD       128(DX), Z7, Z7
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      Z2, 128(DI)
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      192(DI), Z2
+	VMOVUPS      192(R8), Z7
+	VMULPD       192(DX), Z7, Z7
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      Z2, 192(DI)
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z6, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DI), Z2
+	VMOVUPS      256(R8), Z7
+	VMULPD       256(DX), Z7, Z7
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      Z2, 256(DI)
+	VFMADD231PD  Z2, Z2, Z4
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y6
+	VMOVUPS      320(DI), Z2
+	VMOVUPS      320(R8), Z7
+	VMULPD       320(DX), Z7, Z7
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      Z2, 320(DI)
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z6, Z2
+	VMOVUPS      384(DI), Z7
+	VMOVUPS      384(R8), Z8
+	VMULPD       384(DX), Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	VMOVUPS      Z7, 384(DI)
+	VFMADD231PD  Z7, Z7, Z4
+	VMULPD       Z7, Z0, Z7
+	VCVTPD2DQ    Z7, Y6
+	VMOVUPS      448(DI), Z7
+	VMOVUPS      448(R8), Z8
+	VMULPD       448(DX), Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	VMOVUPS      Z7, 448(DI)
+	VFMADD231PD  Z7, Z7, Z5
+	VMULPD       Z7, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z6, Z0
+	VPACKSSDW    Z0, Z2, Z2
+	VADDPD       Z5, Z4, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X4
+	VDIVSD       X0, X4, X4
+	VPBROADCASTQ X4, Z0
+	JMP          next18
 
-doubtful38:
+doubtful20:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   $0x00000000, DX
+	MOVQ   $0x00000000, R8
 
-exact42:
-	VMOVSD   (CX)(DX*8), X6
-	VMULSD   (R9)(DX*8), X6, X6
-	VADDSD   X6, X5, X5
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact42
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X6
-	VUCOMISD X5, X6
-	JHI      mistake39
-	JMP      next37
+loop23:
+	VMOVUPS     (DI)(R8*8), Z7
+	VMULPD      (DX)(R8*8), Z7, Z7
+	VADDPD      Z7, Z4, Z4
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z7, Z7
+	VADDPD      Z7, Z5, Z5
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop23
+	VSHUFF64X2  $0x4e, Z4, Z4, Z7
+	VADDPD      Z7, Z4, Z4
+	VSHUFF64X2  $0xb1, Z4, Z4, Z7
+	VADDPD      Z7, Z4, Z4
+	VPSHUFD     $0x4e, Z4, Z7
+	VADDPD      Z7, Z4, Z4
+	VSHUFF64X2  $0x4e, Z5, Z5, Z7
+	VADDPD      Z7, Z5, Z5
+	VSHUFF64X2  $0xb1, Z5, Z5, Z7
+	VADDPD      Z7, Z5, Z5
+	VPSHUFD     $0x4e, Z5, Z7
+	VADDPD      Z7, Z5, Z5
+	VADDPD      Z5, Z5, Z5
+	VMULPD.BCST Trainer_orderError+0(AX), Z5, Z5
+	VUCOMISD    X5, X4
+	JHI         next18
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z4, Z4
+	VUCOMISD    X5, X4
+	JHI         wrong19
+	VXORPS      Z4, Z4, Z4
+	MOVQ        $0x00000000, R8
 
-over40:
+loop24:
+	VMOVSD   (DI)(R8*8), X5
+	VMULSD   (DX)(R8*8), X5, X5
+	VADDSD   X5, X4, X4
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop24
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X5
+	VUCOMISD X4, X5
+	JHI      wrong19
+	JMP      next18
+
+over21:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
-done41:
+done22:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
-other36:
-	CMPQ          CX, $+5
-	JNE           other43
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z6, Z6, Z6
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z6, Z6
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z6, Z6
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z6, Z6
-	VMOVUPS       384(CX), Z4
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(CX), Z4
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z6, Z6
-	VMOVUPS       512(CX), Z5
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(CX), Z5
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z7
-	VADDPS        Z7, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y0
-	VADDPS        Y0, Y6, Y6
-	VEXTRACTF128  $0x01, Y6, X0
-	VADDPS        X0, X6, X6
-	VMOVHLPS      X6, X6, X0
-	VADDPS        X0, X6, X6
-	VMOVSHDUP     X6, X0
-	VADDSS        X0, X6, X6
-	VADDSS        Trainer_bound+0(AX), X6, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
+other17:
+	CMPQ         CX, $+3
+	JNE          other25
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z4
+	VXORPS       Z0, Z0, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y2
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z2, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z3, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y3
+	VMOVUPS      320(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z3, Z1
+	VMOVUPS      384(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      448(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z3, Z2
+	VPACKSSDW    Z2, Z1, Z2
+	VMOVUPS      512(DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y3
+	VMOVUPS      576(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z3, Z1
+	VMOVUPS      640(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      704(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z3, Z0
+	VPACKSSDW    Z0, Z1, Z3
+	VADDPD       Z6, Z5, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y7
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z7, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y7
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z7, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z2
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y7
+	VMOVUPS      320(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z7, Z2
+	VMOVUPS      384(DX), Z3
+	VFMADD231PD  Z3, Z3, Z5
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y7
+	VMOVUPS      448(DX), Z3
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z7, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      512(DX), Z3
+	VFMADD231PD  Z3, Z3, Z5
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y7
+	VMOVUPS      576(DX), Z3
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z7, Z3
+	VMOVUPS      640(DX), Z8
+	VFMADD231PD  Z8, Z8, Z5
+	VMULPD       Z8, Z0, Z8
+	VCVTPD2DQ    Z8, Y7
+	VMOVUPS      704(DX), Z8
+	VFMADD231PD  Z8, Z8, Z6
+	VMULPD       Z8, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z7, Z0
+	VPACKSSDW    Z0, Z3, Z3
+	VADDPD       Z6, Z5, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X5
+	VDIVSD       X0, X5, X5
+	VPBROADCASTQ X5, Z0
 
-next44:
-	CMPQ          SI, DI
-	JEQ           done48
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
+next26:
+	CMPQ          CX, BX
+	JCC           done30
+	MOVQ          (CX), DX
+	MULXQ         Trainer_points+0(AX), DI, DI
+	IMULQ         Trainer_stride+0(AX), DI
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(DI*2), DI
+	MOVQ          8(CX), DX
+	MULXQ         Trainer_points+0(AX), R8, R8
+	IMULQ         Trainer_stride+0(AX), R8
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R8*2), R8
+	MOVQ          16(CX), DX
+	MULXQ         Trainer_points+0(AX), R9, R9
 	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z6
-	VMULPS        64(R10), Z2, Z7
-	VFMADD231PS   128(R10), Z3, Z6
-	VFMADD231PS   192(R10), Z4, Z7
-	VFMADD231PS   256(R10), Z5, Z6
-	VADDPS        Z7, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y7
-	VADDPS        Y7, Y6, Y6
-	VEXTRACTF128  $0x01, Y6, X7
-	VADDPS        X7, X6, X6
-	VMOVHLPS      X6, X6, X7
-	VADDPS        X7, X6, X6
-	VMOVSHDUP     X6, X7
-	VADDSS        X7, X6, X6
-	VUCOMISS      X0, X6
-	JHI           next44
-	MOVQ          Trainer_rows+0(AX), R9
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R9*2), R9
+	MOVQ          24(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_stride+0(AX), DX
+	MOVQ          Trainer_screen+0(AX), R10
+	LEAQ          (R10)(DX*2), DX
+	VPMADDWD      (DI), Z1, Z5
+	VPMADDWD      (R8), Z1, Z6
+	VPMADDWD      (R9), Z1, Z8
+	VPMADDWD      (DX), Z1, Z9
+	VPMADDWD      64(DI), Z2, Z10
+	VPADDD        Z10, Z5, Z5
+	VPMADDWD      64(R8), Z2, Z10
+	VPADDD        Z10, Z6, Z6
+	VPMADDWD      64(R9), Z2, Z10
+	VPADDD        Z10, Z8, Z8
+	VPMADDWD      64(DX), Z2, Z10
+	VPADDD        Z10, Z9, Z9
+	VPMADDWD      128(DI), Z3, Z10
+	VPADDD        Z10, Z5, Z5
+	VPMADDWD      128(R8), Z3, Z10
+	VPADDD        Z10, Z6, Z6
+	VPMADDWD      128(R9), Z3, Z10
+	VPADDD        Z10, Z8, Z8
+	VPMADDWD      128(DX), Z3, Z10
+	VPADDD        Z10, Z9, Z9
+	VPUNPCKLDQ    Z6, Z5, Z10
+	VPUNPCKHDQ    Z6, Z5, Z5
+	VPADDD        Z5, Z10, Z10
+	VPUNPCKLDQ    Z9, Z8, Z5
+	VPUNPCKHDQ    Z9, Z8, Z8
+	VPADDD        Z8, Z5, Z5
+	VPUNPCKLQDQ   Z5, Z10, Z6
+	VPUNPCKHQDQ   Z5, Z10, Z10
+	VPADDD        Z10, Z6, Z6
+	VEXTRACTI64X4 $0x01, Z6, Y5
+	VPADDD        Y5, Y6, Y6
+	VEXTRACTI128  $0x01, Y6, X5
+	VPADDD        X5, X6, X6
+	ADDQ          $+32, CX
+	VPSUBD        X4, X6, X5
+	VMOVMSKPS     X5, DI
+	TESTQ         DI, DI
+	JEQ           next26
+	TZCNTQ        DI, DI
+	LEAQ          -24(CX)(DI*8), CX
+	CMPQ          CX, BX
+	JHI           done30
+	MOVQ          -8(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
 	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X6, X6
-	VUCOMISS      X0, X6
-	JLS           doubtful45
+	MOVQ          Trainer_rows+0(AX), R8
+	LEAQ          (R8)(DX*8), DX
+	VPADDD        X4, X6, X5
+	VMOVMSKPS     X5, R8
+	BTQ           DI, R8
+	JCC           doubtful28
 
-mistake46:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over47
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z6, Z6, Z6
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z6, Z6
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z6, Z6
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z6, Z6
-	VMOVUPS       384(BX), Z4
-	VMULPD        384(R9), Z4, Z4
-	VADDPD        384(CX), Z4, Z4
-	VMOVUPS       Z4, 384(CX)
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(BX), Z4
-	VMULPD        448(R9), Z4, Z4
-	VADDPD        448(CX), Z4, Z4
-	VMOVUPS       Z4, 448(CX)
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z6, Z6
-	VMOVUPS       512(BX), Z5
-	VMULPD        512(R9), Z5, Z5
-	VADDPD        512(CX), Z5, Z5
-	VMOVUPS       Z5, 512(CX)
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(BX), Z5
-	VMULPD        576(R9), Z5, Z5
-	VADDPD        576(CX), Z5, Z5
-	VMOVUPS       Z5, 576(CX)
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z7
-	VADDPS        Z7, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y0
-	VADDPS        Y0, Y6, Y6
-	VEXTRACTF128  $0x01, Y6, X0
-	VADDPS        X0, X6, X6
-	VMOVHLPS      X6, X6, X0
-	VADDPS        X0, X6, X6
-	VMOVSHDUP     X6, X0
-	VADDSS        X0, X6, X6
-	VADDSS        Trainer_bound+0(AX), X6, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next44
+wrong27:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over29
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R8), Z2
+	VMULPD       (DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (DI)
+	VFMADD231PD  Z1, Z1, Z5
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y7
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      64(R8), Z2
+	VMULPD       64(DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, 64(DI)
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z7, Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      128(R8), Z3
+	VMULPD       128(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 128(DI)
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y7
+	VMOVUPS      192(DI), Z2
+	VMOVUPS      192(R8), Z3
+	VMULPD       192(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 192(DI)
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z7, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DI), Z2
+	VMOVUPS      256(R8), Z3
+	VMULPD       256(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 256(DI)
+	VFMADD231PD  Z2, Z2, Z5
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y7
+	VMOVUPS      320(DI), Z2
+	VMOVUPS      320(R8), Z3
+	VMULPD       320(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 320(DI)
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z7, Z2
+	VMOVUPS      384(DI), Z3
+	VMOVUPS      384(R8), Z8
+	VMULPD       384(DX), Z8, Z8
+	VADDPD       Z8, Z3, Z3
+	VMOVUPS      Z3, 384(DI)
+	VFMADD231PD  Z3, Z3, Z5
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y7
+	VMOVUPS      448(DI), Z3
+	VMOVUPS      448(R8), Z8
+	VMULPD       448(DX), Z8, Z8
+	VADDPD       Z8, Z3, Z3
+	VMOVUPS      Z3, 448(DI)
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z7, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      512(DI), Z3
+	VMOVUPS      512(R8), Z8
+	VMULPD       512(DX), Z8, Z8
+	VADDPD       Z8, Z3, Z3
+	VMOVUPS      Z3, 512(DI)
+	VFMADD231PD  Z3, Z3, Z5
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y7
+	VMOVUPS      576(DI), Z3
+	VMOVUPS      576(R8), Z8
+	VMULPD       576(DX), Z8, Z8
+	VADDPD       Z8, Z3, Z3
+	VMOVUPS      Z3, 576(DI)
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z7, Z3
+	VMOVUPS      640(DI), Z8
+	VMOVUPS      640(R8), Z9
+	VMULPD       640(DX), Z9, Z9
+	VADDPD       Z9, Z8, Z8
+	VMOVUPS      Z8, 640(DI)
+	VFMADD231PD  Z8, Z8, Z5
+	VMULPD       Z8, Z0, Z8
+	VCVTPD2DQ    Z8, Y7
+	VMOVUPS      704(DI), Z8
+	VMOVUPS      704(R8), Z9
+	VMULPD       704(DX), Z9, Z9
+	VADDPD       Z9, Z8, Z8
+	VMOVUPS      Z8, 704(DI)
+	VFMADD231PD  Z8, Z8, Z6
+	VMULPD       Z8, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z7, Z0
+	VPACKSSDW    Z0, Z3, Z3
+	VADDPD       Z6, Z5, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z5
+	VADDPD       Z5, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X5
+	VDIVSD       X0, X5, X5
+	VPBROADCASTQ X5, Z0
+	JMP          next26
 
-doubtful45:
+doubtful28:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
-	MOVQ   $0x00000000, DX
+	MOVQ   $0x00000000, R8
 
-exact49:
-	VMOVSD   (CX)(DX*8), X7
-	VMULSD   (R9)(DX*8), X7, X7
-	VADDSD   X7, X6, X6
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact49
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X7
-	VUCOMISD X6, X7
-	JHI      mistake46
-	JMP      next44
+loop31:
+	VMOVUPS     (DI)(R8*8), Z8
+	VMULPD      (DX)(R8*8), Z8, Z8
+	VADDPD      Z8, Z5, Z5
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z8, Z8
+	VADDPD      Z8, Z6, Z6
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop31
+	VSHUFF64X2  $0x4e, Z5, Z5, Z8
+	VADDPD      Z8, Z5, Z5
+	VSHUFF64X2  $0xb1, Z5, Z5, Z8
+	VADDPD      Z8, Z5, Z5
+	VPSHUFD     $0x4e, Z5, Z8
+	VADDPD      Z8, Z5, Z5
+	VSHUFF64X2  $0x4e, Z6, Z6, Z8
+	VADDPD      Z8, Z6, Z6
+	VSHUFF64X2  $0xb1, Z6, Z6, Z8
+	VADDPD      Z8, Z6, Z6
+	VPSHUFD     $0x4e, Z6, Z8
+	VADDPD      Z8, Z6, Z6
+	VADDPD      Z6, Z6, Z6
+	VMULPD.BCST Trainer_orderError+0(AX), Z6, Z6
+	VUCOMISD    X6, X5
+	JHI         next26
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z5, Z5
+	VUCOMISD    X6, X5
+	JHI         wrong27
+	VXORPS      Z5, Z5, Z5
+	MOVQ        $0x00000000, R8
 
-over47:
+loop32:
+	VMOVSD   (DI)(R8*8), X6
+	VMULSD   (DX)(R8*8), X6, X6
+	VADDSD   X6, X5, X5
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop32
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X6
+	VUCOMISD X5, X6
+	JHI      wrong27
+	JMP      next26
+
+over29:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
-done48:
+done30:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
-other43:
-	CMPQ          CX, $+6
-	JNE           other50
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z7, Z7, Z7
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z7, Z7
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z7, Z7
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z7, Z7
-	VMOVUPS       384(CX), Z4
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(CX), Z4
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z7, Z7
-	VMOVUPS       512(CX), Z5
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(CX), Z5
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z7, Z7
-	VMOVUPS       640(CX), Z6
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(CX), Z6
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z8
-	VADDPS        Z8, Z7, Z7
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VADDPS        Y0, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X0
-	VADDPS        X0, X7, X7
-	VMOVHLPS      X7, X7, X0
-	VADDPS        X0, X7, X7
-	VMOVSHDUP     X7, X0
-	VADDSS        X0, X7, X7
-	VADDSS        Trainer_bound+0(AX), X7, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
+other25:
+	CMPQ         CX, $+4
+	JNE          other33
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z5
+	VXORPS       Z0, Z0, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y2
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z2, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z3, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y3
+	VMOVUPS      320(DX), Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z3, Z1
+	VMOVUPS      384(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      448(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z3, Z2
+	VPACKSSDW    Z2, Z1, Z2
+	VMOVUPS      512(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y3
+	VMOVUPS      576(DX), Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z3, Z1
+	VMOVUPS      640(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y3
+	VMOVUPS      704(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z3, Z2
+	VPACKSSDW    Z2, Z1, Z3
+	VMOVUPS      768(DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y4
+	VMOVUPS      832(DX), Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z4, Z1
+	VMOVUPS      896(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y4
+	VMOVUPS      960(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z4, Z0
+	VPACKSSDW    Z0, Z1, Z4
+	VADDPD       Z7, Z6, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X1
+	VDIVSD       X0, X1, X1
+	VPBROADCASTQ X1, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVUPS      (DX), Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y8
+	VMOVUPS      64(DX), Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z8, Z1
+	VMOVUPS      128(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y8
+	VMOVUPS      192(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z8, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DX), Z2
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y8
+	VMOVUPS      320(DX), Z2
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z8, Z2
+	VMOVUPS      384(DX), Z3
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y8
+	VMOVUPS      448(DX), Z3
+	VFMADD231PD  Z3, Z3, Z7
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z8, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      512(DX), Z3
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y8
+	VMOVUPS      576(DX), Z3
+	VFMADD231PD  Z3, Z3, Z7
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z8, Z3
+	VMOVUPS      640(DX), Z4
+	VFMADD231PD  Z4, Z4, Z6
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y8
+	VMOVUPS      704(DX), Z4
+	VFMADD231PD  Z4, Z4, Z7
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z8, Z4
+	VPACKSSDW    Z4, Z3, Z3
+	VMOVUPS      768(DX), Z4
+	VFMADD231PD  Z4, Z4, Z6
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y8
+	VMOVUPS      832(DX), Z4
+	VFMADD231PD  Z4, Z4, Z7
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z8, Z4
+	VMOVUPS      896(DX), Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VMULPD       Z9, Z0, Z9
+	VCVTPD2DQ    Z9, Y8
+	VMOVUPS      960(DX), Z9
+	VFMADD231PD  Z9, Z9, Z7
+	VMULPD       Z9, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z8, Z0
+	VPACKSSDW    Z0, Z4, Z4
+	VADDPD       Z7, Z6, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X6
+	VDIVSD       X0, X6, X6
+	VPBROADCASTQ X6, Z0
 
-next51:
-	CMPQ          SI, DI
-	JEQ           done55
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
+next34:
+	CMPQ          CX, BX
+	JCC           done38
+	MOVQ          (CX), DX
+	MULXQ         Trainer_points+0(AX), DI, DI
+	IMULQ         Trainer_stride+0(AX), DI
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(DI*2), DI
+	MOVQ          8(CX), DX
+	MULXQ         Trainer_points+0(AX), R8, R8
+	IMULQ         Trainer_stride+0(AX), R8
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R8*2), R8
+	MOVQ          16(CX), DX
+	MULXQ         Trainer_points+0(AX), R9, R9
 	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z7
-	VMULPS        64(R10), Z2, Z8
-	VFMADD231PS   128(R10), Z3, Z7
-	VFMADD231PS   192(R10), Z4, Z8
-	VFMADD231PS   256(R10), Z5, Z7
-	VFMADD231PS   320(R10), Z6, Z8
-	VADDPS        Z8, Z7, Z7
-	VEXTRACTF64X4 $0x01, Z7, Y8
-	VADDPS        Y8, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X8
-	VADDPS        X8, X7, X7
-	VMOVHLPS      X7, X7, X8
-	VADDPS        X8, X7, X7
-	VMOVSHDUP     X7, X8
-	VADDSS        X8, X7, X7
-	VUCOMISS      X0, X7
-	JHI           next51
-	MOVQ          Trainer_rows+0(AX), R9
+	MOVQ          Trainer_screen+0(AX), DX
+	LEAQ          (DX)(R9*2), R9
+	MOVQ          24(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_stride+0(AX), DX
+	MOVQ          Trainer_screen+0(AX), R10
+	LEAQ          (R10)(DX*2), DX
+	VPMADDWD      (DI), Z1, Z6
+	VPMADDWD      (R8), Z1, Z7
+	VPMADDWD      (R9), Z1, Z9
+	VPMADDWD      (DX), Z1, Z10
+	VPMADDWD      64(DI), Z2, Z11
+	VPADDD        Z11, Z6, Z6
+	VPMADDWD      64(R8), Z2, Z11
+	VPADDD        Z11, Z7, Z7
+	VPMADDWD      64(R9), Z2, Z11
+	VPADDD        Z11, Z9, Z9
+	VPMADDWD      64(DX), Z2, Z11
+	VPADDD        Z11, Z10, Z10
+	VPMADDWD      128(DI), Z3, Z11
+	VPADDD        Z11, Z6, Z6
+	VPMADDWD      128(R8), Z3, Z11
+	VPADDD        Z11, Z7, Z7
+	VPMADDWD      128(R9), Z3, Z11
+	VPADDD        Z11, Z9, Z9
+	VPMADDWD      128(DX), Z3, Z11
+	VPADDD        Z11, Z10, Z10
+	VPMADDWD      192(DI), Z4, Z11
+	VPADDD        Z11, Z6, Z6
+	VPMADDWD      192(R8), Z4, Z11
+	VPADDD        Z11, Z7, Z7
+	VPMADDWD      192(R9), Z4, Z11
+	VPADDD        Z11, Z9, Z9
+	VPMADDWD      192(DX), Z4, Z11
+	VPADDD        Z11, Z10, Z10
+	VPUNPCKLDQ    Z7, Z6, Z11
+	VPUNPCKHDQ    Z7, Z6, Z6
+	VPADDD        Z6, Z11, Z11
+	VPUNPCKLDQ    Z10, Z9, Z6
+	VPUNPCKHDQ    Z10, Z9, Z9
+	VPADDD        Z9, Z6, Z6
+	VPUNPCKLQDQ   Z6, Z11, Z7
+	VPUNPCKHQDQ   Z6, Z11, Z11
+	VPADDD        Z11, Z7, Z7
+	VEXTRACTI64X4 $0x01, Z7, Y6
+	VPADDD        Y6, Y7, Y7
+	VEXTRACTI128  $0x01, Y7, X6
+	VPADDD        X6, X7, X7
+	ADDQ          $+32, CX
+	VPSUBD        X5, X7, X6
+	VMOVMSKPS     X6, DI
+	TESTQ         DI, DI
+	JEQ           next34
+	TZCNTQ        DI, DI
+	LEAQ          -24(CX)(DI*8), CX
+	CMPQ          CX, BX
+	JHI           done38
+	MOVQ          -8(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
 	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X7, X7
-	VUCOMISS      X0, X7
-	JLS           doubtful52
+	MOVQ          Trainer_rows+0(AX), R8
+	LEAQ          (R8)(DX*8), DX
+	VPADDD        X5, X7, X6
+	VMOVMSKPS     X6, R8
+	BTQ           DI, R8
+	JCC           doubtful36
 
-mistake53:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over54
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z7, Z7, Z7
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z7, Z7
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z7, Z7
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z7, Z7
-	VMOVUPS       384(BX), Z4
-	VMULPD        384(R9), Z4, Z4
-	VADDPD        384(CX), Z4, Z4
-	VMOVUPS       Z4, 384(CX)
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(BX), Z4
-	VMULPD        448(R9), Z4, Z4
-	VADDPD        448(CX), Z4, Z4
-	VMOVUPS       Z4, 448(CX)
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z7, Z7
-	VMOVUPS       512(BX), Z5
-	VMULPD        512(R9), Z5, Z5
-	VADDPD        512(CX), Z5, Z5
-	VMOVUPS       Z5, 512(CX)
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(BX), Z5
-	VMULPD        576(R9), Z5, Z5
-	VADDPD        576(CX), Z5, Z5
-	VMOVUPS       Z5, 576(CX)
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z7, Z7
-	VMOVUPS       640(BX), Z6
-	VMULPD        640(R9), Z6, Z6
-	VADDPD        640(CX), Z6, Z6
-	VMOVUPS       Z6, 640(CX)
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(BX), Z6
-	VMULPD        704(R9), Z6, Z6
-	VADDPD        704(CX), Z6, Z6
-	VMOVUPS       Z6, 704(CX)
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z8
-	VADDPS        Z8, Z7, Z7
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VADDPS        Y0, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X0
-	VADDPS        X0, X7, X7
-	VMOVHLPS      X7, X7, X0
-	VADDPS        X0, X7, X7
-	VMOVSHDUP     X7, X0
-	VADDSS        X0, X7, X7
-	VADDSS        Trainer_bound+0(AX), X7, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next51
+wrong35:
+	MOVQ         Trainer_updates+0(AX), SI
+	CMPQ         SI, limit+32(FP)
+	JGE          over37
+	INCQ         Trainer_updates+0(AX)
+	MOVQ         CX, SI
+	MOVQ         Trainer_weights+0(AX), DI
+	MOVQ         Trainer_rates+0(AX), R8
+	MOVQ         Trainer_packed+0(AX), R9
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R8), Z2
+	VMULPD       (DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (DI)
+	VFMADD231PD  Z1, Z1, Z6
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y8
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      64(R8), Z2
+	VMULPD       64(DX), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VMOVUPS      Z1, 64(DI)
+	VFMADD231PD  Z1, Z1, Z7
+	VMULPD       Z1, Z0, Z1
+	VCVTPD2DQ    Z1, Y1
+	VINSERTI64X4 $0x01, Y1, Z8, Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      128(R8), Z3
+	VMULPD       128(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 128(DI)
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y8
+	VMOVUPS      192(DI), Z2
+	VMOVUPS      192(R8), Z3
+	VMULPD       192(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 192(DI)
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z8, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      256(DI), Z2
+	VMOVUPS      256(R8), Z3
+	VMULPD       256(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 256(DI)
+	VFMADD231PD  Z2, Z2, Z6
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y8
+	VMOVUPS      320(DI), Z2
+	VMOVUPS      320(R8), Z3
+	VMULPD       320(DX), Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVUPS      Z2, 320(DI)
+	VFMADD231PD  Z2, Z2, Z7
+	VMULPD       Z2, Z0, Z2
+	VCVTPD2DQ    Z2, Y2
+	VINSERTI64X4 $0x01, Y2, Z8, Z2
+	VMOVUPS      384(DI), Z3
+	VMOVUPS      384(R8), Z4
+	VMULPD       384(DX), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 384(DI)
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y8
+	VMOVUPS      448(DI), Z3
+	VMOVUPS      448(R8), Z4
+	VMULPD       448(DX), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 448(DI)
+	VFMADD231PD  Z3, Z3, Z7
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z8, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      512(DI), Z3
+	VMOVUPS      512(R8), Z4
+	VMULPD       512(DX), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 512(DI)
+	VFMADD231PD  Z3, Z3, Z6
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y8
+	VMOVUPS      576(DI), Z3
+	VMOVUPS      576(R8), Z4
+	VMULPD       576(DX), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 576(DI)
+	VFMADD231PD  Z3, Z3, Z7
+	VMULPD       Z3, Z0, Z3
+	VCVTPD2DQ    Z3, Y3
+	VINSERTI64X4 $0x01, Y3, Z8, Z3
+	VMOVUPS      640(DI), Z4
+	VMOVUPS      640(R8), Z9
+	VMULPD       640(DX), Z9, Z9
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      Z4, 640(DI)
+	VFMADD231PD  Z4, Z4, Z6
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y8
+	VMOVUPS      704(DI), Z4
+	VMOVUPS      704(R8), Z9
+	VMULPD       704(DX), Z9, Z9
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      Z4, 704(DI)
+	VFMADD231PD  Z4, Z4, Z7
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z8, Z4
+	VPACKSSDW    Z4, Z3, Z3
+	VMOVUPS      768(DI), Z4
+	VMOVUPS      768(R8), Z9
+	VMULPD       768(DX), Z9, Z9
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      Z4, 768(DI)
+	VFMADD231PD  Z4, Z4, Z6
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y8
+	VMOVUPS      832(DI), Z4
+	VMOVUPS      832(R8), Z9
+	VMULPD       832(DX), Z9, Z9
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      Z4, 832(DI)
+	VFMADD231PD  Z4, Z4, Z7
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z8, Z4
+	VMOVUPS      896(DI), Z9
+	VMOVUPS      896(R8), Z10
+	VMULPD       896(DX), Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	VMOVUPS      Z9, 896(DI)
+	VFMADD231PD  Z9, Z9, Z6
+	VMULPD       Z9, Z0, Z9
+	VCVTPD2DQ    Z9, Y8
+	VMOVUPS      960(DI), Z9
+	VMOVUPS      960(R8), Z10
+	VMULPD       960(DX), Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	VMOVUPS      Z9, 960(DI)
+	VFMADD231PD  Z9, Z9, Z7
+	VMULPD       Z9, Z0, Z0
+	VCVTPD2DQ    Z0, Y0
+	VINSERTI64X4 $0x01, Y0, Z8, Z0
+	VPACKSSDW    Z0, Z4, Z4
+	VADDPD       Z7, Z6, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X6
+	VDIVSD       X0, X6, X6
+	VPBROADCASTQ X6, Z0
+	JMP          next34
 
-doubtful52:
+doubtful36:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $0x00000000, DX
+	MOVQ   $0x00000000, R8
 
-exact56:
-	VMOVSD   (CX)(DX*8), X8
-	VMULSD   (R9)(DX*8), X8, X8
-	VADDSD   X8, X7, X7
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact56
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X8
-	VUCOMISD X7, X8
-	JHI      mistake53
-	JMP      next51
+loop39:
+	VMOVUPS     (DI)(R8*8), Z9
+	VMULPD      (DX)(R8*8), Z9, Z9
+	VADDPD      Z9, Z6, Z6
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z9, Z9
+	VADDPD      Z9, Z7, Z7
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop39
+	VSHUFF64X2  $0x4e, Z6, Z6, Z9
+	VADDPD      Z9, Z6, Z6
+	VSHUFF64X2  $0xb1, Z6, Z6, Z9
+	VADDPD      Z9, Z6, Z6
+	VPSHUFD     $0x4e, Z6, Z9
+	VADDPD      Z9, Z6, Z6
+	VSHUFF64X2  $0x4e, Z7, Z7, Z9
+	VADDPD      Z9, Z7, Z7
+	VSHUFF64X2  $0xb1, Z7, Z7, Z9
+	VADDPD      Z9, Z7, Z7
+	VPSHUFD     $0x4e, Z7, Z9
+	VADDPD      Z9, Z7, Z7
+	VADDPD      Z7, Z7, Z7
+	VMULPD.BCST Trainer_orderError+0(AX), Z7, Z7
+	VUCOMISD    X7, X6
+	JHI         next34
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z6, Z6
+	VUCOMISD    X7, X6
+	JHI         wrong35
+	VXORPS      Z6, Z6, Z6
+	MOVQ        $0x00000000, R8
 
-over54:
+loop40:
+	VMOVSD   (DI)(R8*8), X7
+	VMULSD   (DX)(R8*8), X7, X7
+	VADDSD   X7, X6, X6
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop40
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X7
+	VUCOMISD X6, X7
+	JHI      wrong35
+	JMP      next34
+
+over37:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
-done55:
+done38:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET
 
-other50:
-	CMPQ          CX, $+7
-	JNE           other57
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z8, Z8, Z8
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z8, Z8
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z8, Z8
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z8, Z8
-	VMOVUPS       384(CX), Z4
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(CX), Z4
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z8, Z8
-	VMOVUPS       512(CX), Z5
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(CX), Z5
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z8, Z8
-	VMOVUPS       640(CX), Z6
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(CX), Z6
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z7
-	VADDPS        Z7, Z8, Z8
-	VMOVUPS       768(CX), Z7
-	VCVTPD2PS     Z7, Y0
-	VMOVUPS       832(CX), Z7
-	VCVTPD2PS     Z7, Y7
-	VINSERTF64X4  $0x01, Y7, Z0, Z7
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z7, Z9
-	VADDPS        Z9, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y0
-	VADDPS        Y0, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X0
-	VADDPS        X0, X8, X8
-	VMOVHLPS      X8, X8, X0
-	VADDPS        X0, X8, X8
-	VMOVSHDUP     X8, X0
-	VADDSS        X0, X8, X8
-	VADDSS        Trainer_bound+0(AX), X8, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
+other33:
+	MOVQ         picks_base+8(FP), CX
+	MOVQ         picks_len+16(FP), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         CX, SI
+	VPBROADCASTD Trainer_doubt+0(AX), Z1
+	VXORPS       Z0, Z0, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         $0x00000000, R8
 
-next58:
-	CMPQ          SI, DI
-	JEQ           done62
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
-	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z8
-	VMULPS        64(R10), Z2, Z9
-	VFMADD231PS   128(R10), Z3, Z8
-	VFMADD231PS   192(R10), Z4, Z9
-	VFMADD231PS   256(R10), Z5, Z8
-	VFMADD231PS   320(R10), Z6, Z9
-	VFMADD231PS   384(R10), Z7, Z8
-	VADDPS        Z9, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y9
-	VADDPS        Y9, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X9
-	VADDPS        X9, X8, X8
-	VMOVHLPS      X8, X8, X9
-	VADDPS        X9, X8, X8
-	VMOVSHDUP     X8, X9
-	VADDSS        X9, X8, X8
-	VUCOMISS      X0, X8
-	JHI           next58
-	MOVQ          Trainer_rows+0(AX), R9
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X8, X8
-	VUCOMISS      X0, X8
-	JLS           doubtful59
+loop46:
+	VMOVUPS      (DX)(R8*8), Z4
+	VFMADD231PD  Z4, Z4, Z2
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y5
+	VMOVUPS      64(DX)(R8*8), Z4
+	VFMADD231PD  Z4, Z4, Z3
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z5, Z4
+	VMOVUPS      128(DX)(R8*8), Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DX)(R8*8), Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y6
+	VINSERTI64X4 $0x01, Y6, Z5, Z6
+	VPACKSSDW    Z6, Z4, Z4
+	VMOVUPS      Z4, (DI)(R8*2)
+	ADDQ         $+32, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop46
+	VADDPD       Z3, Z2, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Z0
+	MOVQ         Trainer_weights+0(AX), DX
+	MOVQ         Trainer_rates+0(AX), DI
+	MOVQ         Trainer_packed+0(AX), DI
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         $0x00000000, R8
 
-mistake60:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over61
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z8, Z8, Z8
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z8, Z8
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z8, Z8
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z8, Z8
-	VMOVUPS       384(BX), Z4
-	VMULPD        384(R9), Z4, Z4
-	VADDPD        384(CX), Z4, Z4
-	VMOVUPS       Z4, 384(CX)
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(BX), Z4
-	VMULPD        448(R9), Z4, Z4
-	VADDPD        448(CX), Z4, Z4
-	VMOVUPS       Z4, 448(CX)
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z8, Z8
-	VMOVUPS       512(BX), Z5
-	VMULPD        512(R9), Z5, Z5
-	VADDPD        512(CX), Z5, Z5
-	VMOVUPS       Z5, 512(CX)
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(BX), Z5
-	VMULPD        576(R9), Z5, Z5
-	VADDPD        576(CX), Z5, Z5
-	VMOVUPS       Z5, 576(CX)
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z8, Z8
-	VMOVUPS       640(BX), Z6
-	VMULPD        640(R9), Z6, Z6
-	VADDPD        640(CX), Z6, Z6
-	VMOVUPS       Z6, 640(CX)
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(BX), Z6
-	VMULPD        704(R9), Z6, Z6
-	VADDPD        704(CX), Z6, Z6
-	VMOVUPS       Z6, 704(CX)
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z7
-	VADDPS        Z7, Z8, Z8
-	VMOVUPS       768(BX), Z7
-	VMULPD        768(R9), Z7, Z7
-	VADDPD        768(CX), Z7, Z7
-	VMOVUPS       Z7, 768(CX)
-	VCVTPD2PS     Z7, Y0
-	VMOVUPS       832(BX), Z7
-	VMULPD        832(R9), Z7, Z7
-	VADDPD        832(CX), Z7, Z7
-	VMOVUPS       Z7, 832(CX)
-	VCVTPD2PS     Z7, Y7
-	VINSERTF64X4  $0x01, Y7, Z0, Z7
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z7, Z9
-	VADDPS        Z9, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y0
-	VADDPS        Y0, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X0
-	VADDPS        X0, X8, X8
-	VMOVHLPS      X8, X8, X0
-	VADDPS        X0, X8, X8
-	VMOVSHDUP     X8, X0
-	VADDSS        X0, X8, X8
-	VADDSS        Trainer_bound+0(AX), X8, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next58
+loop47:
+	VMOVUPS      (DX)(R8*8), Z4
+	VFMADD231PD  Z4, Z4, Z2
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y5
+	VMOVUPS      64(DX)(R8*8), Z4
+	VFMADD231PD  Z4, Z4, Z3
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z5, Z4
+	VMOVUPS      128(DX)(R8*8), Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DX)(R8*8), Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y6
+	VINSERTI64X4 $0x01, Y6, Z5, Z6
+	VPACKSSDW    Z6, Z4, Z4
+	VMOVUPS      Z4, (DI)(R8*2)
+	ADDQ         $+32, R8
+	CMPQ         R8, Trainer_width+0(AX)
+	JL           loop47
+	VADDPD       Z3, Z2, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Z0
 
-doubtful59:
-	VXORPS Z8, Z8, Z8
-	MOVQ   $0x00000000, DX
-
-exact63:
-	VMOVSD   (CX)(DX*8), X9
-	VMULSD   (R9)(DX*8), X9, X9
-	VADDSD   X9, X8, X8
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact63
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X9
-	VUCOMISD X8, X9
-	JHI      mistake60
-	JMP      next58
-
-over61:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done62:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other57:
-	CMPQ          CX, $+8
-	JNE           other64
-	MOVQ          Trainer_weights+0(AX), CX
-	MOVQ          Trainer_rates+0(AX), BX
-	MOVQ          picks_base+8(FP), SI
-	MOVQ          picks_len+16(FP), DI
-	LEAQ          (SI)(DI*8), DI
-	MOVQ          SI, R8
-	VXORPS        Z9, Z9, Z9
-	VMOVUPS       (CX), Z1
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(CX), Z1
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z9, Z9
-	VMOVUPS       128(CX), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(CX), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z9, Z9
-	VMOVUPS       256(CX), Z3
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(CX), Z3
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z9, Z9
-	VMOVUPS       384(CX), Z4
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(CX), Z4
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z9, Z9
-	VMOVUPS       512(CX), Z5
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(CX), Z5
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z9, Z9
-	VMOVUPS       640(CX), Z6
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(CX), Z6
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z7
-	VADDPS        Z7, Z9, Z9
-	VMOVUPS       768(CX), Z7
-	VCVTPD2PS     Z7, Y0
-	VMOVUPS       832(CX), Z7
-	VCVTPD2PS     Z7, Y7
-	VINSERTF64X4  $0x01, Y7, Z0, Z7
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z7, Z8
-	VADDPS        Z8, Z9, Z9
-	VMOVUPS       896(CX), Z8
-	VCVTPD2PS     Z8, Y0
-	VMOVUPS       960(CX), Z8
-	VCVTPD2PS     Z8, Y8
-	VINSERTF64X4  $0x01, Y8, Z0, Z8
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z8, Z10
-	VADDPS        Z10, Z9, Z9
-	VEXTRACTF64X4 $0x01, Z9, Y0
-	VADDPS        Y0, Y9, Y9
-	VEXTRACTF128  $0x01, Y9, X0
-	VADDPS        X0, X9, X9
-	VMOVHLPS      X9, X9, X0
-	VADDPS        X0, X9, X9
-	VMOVSHDUP     X9, X0
-	VADDSS        X0, X9, X9
-	VADDSS        Trainer_bound+0(AX), X9, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-
-next65:
-	CMPQ          SI, DI
-	JEQ           done69
-	MOVQ          (SI), DX
-	MULXQ         Trainer_points+0(AX), DX, DX
-	ADDQ          $+8, SI
-	MOVQ          DX, R9
-	MOVQ          Trainer_screen+0(AX), R10
-	IMULQ         Trainer_stride+0(AX), R9
-	LEAQ          (R10)(R9*4), R10
-	VMULPS        (R10), Z1, Z9
-	VMULPS        64(R10), Z2, Z10
-	VFMADD231PS   128(R10), Z3, Z9
-	VFMADD231PS   192(R10), Z4, Z10
-	VFMADD231PS   256(R10), Z5, Z9
-	VFMADD231PS   320(R10), Z6, Z10
-	VFMADD231PS   384(R10), Z7, Z9
-	VFMADD231PS   448(R10), Z8, Z10
-	VADDPS        Z10, Z9, Z9
-	VEXTRACTF64X4 $0x01, Z9, Y10
-	VADDPS        Y10, Y9, Y9
-	VEXTRACTF128  $0x01, Y9, X10
-	VADDPS        X10, X9, X9
-	VMOVHLPS      X9, X9, X10
-	VADDPS        X10, X9, X9
-	VMOVSHDUP     X9, X10
-	VADDSS        X10, X9, X9
-	VUCOMISS      X0, X9
-	JHI           next65
-	MOVQ          Trainer_rows+0(AX), R9
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R9)(DX*8), R9
-	VXORPS        signs<>+0(SB), X9, X9
-	VUCOMISS      X0, X9
-	JLS           doubtful66
-
-mistake67:
-	MOVQ          Trainer_updates+0(AX), DX
-	CMPQ          DX, limit+32(FP)
-	JGE           over68
-	INCQ          Trainer_updates+0(AX)
-	MOVQ          SI, R8
-	VXORPS        Z9, Z9, Z9
-	VMOVUPS       (BX), Z1
-	VMULPD        (R9), Z1, Z1
-	VADDPD        (CX), Z1, Z1
-	VMOVUPS       Z1, (CX)
-	VCVTPD2PS     Z1, Y0
-	VMOVUPS       64(BX), Z1
-	VMULPD        64(R9), Z1, Z1
-	VADDPD        64(CX), Z1, Z1
-	VMOVUPS       Z1, 64(CX)
-	VCVTPD2PS     Z1, Y1
-	VINSERTF64X4  $0x01, Y1, Z0, Z1
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z1, Z2
-	VADDPS        Z2, Z9, Z9
-	VMOVUPS       128(BX), Z2
-	VMULPD        128(R9), Z2, Z2
-	VADDPD        128(CX), Z2, Z2
-	VMOVUPS       Z2, 128(CX)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       192(BX), Z2
-	VMULPD        192(R9), Z2, Z2
-	VADDPD        192(CX), Z2, Z2
-	VMOVUPS       Z2, 192(CX)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z9, Z9
-	VMOVUPS       256(BX), Z3
-	VMULPD        256(R9), Z3, Z3
-	VADDPD        256(CX), Z3, Z3
-	VMOVUPS       Z3, 256(CX)
-	VCVTPD2PS     Z3, Y0
-	VMOVUPS       320(BX), Z3
-	VMULPD        320(R9), Z3, Z3
-	VADDPD        320(CX), Z3, Z3
-	VMOVUPS       Z3, 320(CX)
-	VCVTPD2PS     Z3, Y3
-	VINSERTF64X4  $0x01, Y3, Z0, Z3
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z3, Z4
-	VADDPS        Z4, Z9, Z9
-	VMOVUPS       384(BX), Z4
-	VMULPD        384(R9), Z4, Z4
-	VADDPD        384(CX), Z4, Z4
-	VMOVUPS       Z4, 384(CX)
-	VCVTPD2PS     Z4, Y0
-	VMOVUPS       448(BX), Z4
-	VMULPD        448(R9), Z4, Z4
-	VADDPD        448(CX), Z4, Z4
-	VMOVUPS       Z4, 448(CX)
-	VCVTPD2PS     Z4, Y4
-	VINSERTF64X4  $0x01, Y4, Z0, Z4
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z4, Z5
-	VADDPS        Z5, Z9, Z9
-	VMOVUPS       512(BX), Z5
-	VMULPD        512(R9), Z5, Z5
-	VADDPD        512(CX), Z5, Z5
-	VMOVUPS       Z5, 512(CX)
-	VCVTPD2PS     Z5, Y0
-	VMOVUPS       576(BX), Z5
-	VMULPD        576(R9), Z5, Z5
-	VADDPD        576(CX), Z5, Z5
-	VMOVUPS       Z5, 576(CX)
-	VCVTPD2PS     Z5, Y5
-	VINSERTF64X4  $0x01, Y5, Z0, Z5
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z5, Z6
-	VADDPS        Z6, Z9, Z9
-	VMOVUPS       640(BX), Z6
-	VMULPD        640(R9), Z6, Z6
-	VADDPD        640(CX), Z6, Z6
-	VMOVUPS       Z6, 640(CX)
-	VCVTPD2PS     Z6, Y0
-	VMOVUPS       704(BX), Z6
-	VMULPD        704(R9), Z6, Z6
-	VADDPD        704(CX), Z6, Z6
-	VMOVUPS       Z6, 704(CX)
-	VCVTPD2PS     Z6, Y6
-	VINSERTF64X4  $0x01, Y6, Z0, Z6
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z6, Z7
-	VADDPS        Z7, Z9, Z9
-	VMOVUPS       768(BX), Z7
-	VMULPD        768(R9), Z7, Z7
-	VADDPD        768(CX), Z7, Z7
-	VMOVUPS       Z7, 768(CX)
-	VCVTPD2PS     Z7, Y0
-	VMOVUPS       832(BX), Z7
-	VMULPD        832(R9), Z7, Z7
-	VADDPD        832(CX), Z7, Z7
-	VMOVUPS       Z7, 832(CX)
-	VCVTPD2PS     Z7, Y7
-	VINSERTF64X4  $0x01, Y7, Z0, Z7
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z7, Z8
-	VADDPS        Z8, Z9, Z9
-	VMOVUPS       896(BX), Z8
-	VMULPD        896(R9), Z8, Z8
-	VADDPD        896(CX), Z8, Z8
-	VMOVUPS       Z8, 896(CX)
-	VCVTPD2PS     Z8, Y0
-	VMOVUPS       960(BX), Z8
-	VMULPD        960(R9), Z8, Z8
-	VADDPD        960(CX), Z8, Z8
-	VMOVUPS       Z8, 960(CX)
-	VCVTPD2PS     Z8, Y8
-	VINSERTF64X4  $0x01, Y8, Z0, Z8
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z8, Z10
-	VADDPS        Z10, Z9, Z9
-	VEXTRACTF64X4 $0x01, Z9, Y0
-	VADDPS        Y0, Y9, Y9
-	VEXTRACTF128  $0x01, Y9, X0
-	VADDPS        X0, X9, X9
-	VMOVHLPS      X9, X9, X0
-	VADDPS        X0, X9, X9
-	VMOVSHDUP     X9, X0
-	VADDSS        X0, X9, X9
-	VADDSS        Trainer_bound+0(AX), X9, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next65
-
-doubtful66:
-	VXORPS Z9, Z9, Z9
-	MOVQ   $0x00000000, DX
-
-exact70:
-	VMOVSD   (CX)(DX*8), X10
-	VMULSD   (R9)(DX*8), X10, X10
-	VADDSD   X10, X9, X9
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact70
-	MOVQ     (R9), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X10
-	VUCOMISD X9, X10
-	JHI      mistake67
-	JMP      next65
-
-over68:
-	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R8
-	SUBQ $+8, R8
-
-done69:
-	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R8
-	SARQ $0x03, R8
-	MOVQ R8, ret+40(FP)
-	VZEROUPPER
-	RET
-
-other64:
-	MOVQ   Trainer_weights+0(AX), CX
-	MOVQ   Trainer_rates+0(AX), BX
-	MOVQ   Trainer_singles+0(AX), SI
-	MOVQ   picks_base+8(FP), DI
-	MOVQ   picks_len+16(FP), R8
-	LEAQ   (DI)(R8*8), R8
-	MOVQ   DI, R9
-	VXORPS Z1, Z1, Z1
-	MOVQ   $0x00000000, DX
-
-weight71:
-	VMOVUPS       (CX)(DX*8), Z2
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       64(CX)(DX*8), Z2
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z1, Z1
-	VMOVUPS       Z2, (SI)(DX*4)
-	ADDQ          $+16, DX
-	CMPQ          DX, Trainer_width+0(AX)
-	JL            weight71
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPS        X0, X1, X1
-	VMOVHLPS      X1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSHDUP     X1, X0
-	VADDSS        X0, X1, X1
-	VADDSS        Trainer_bound+0(AX), X1, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-
-next72:
-	CMPQ   DI, R8
-	JEQ    done76
-	MOVQ   (DI), DX
-	MULXQ  Trainer_points+0(AX), DX, DX
-	ADDQ   $+8, DI
-	MOVQ   DX, R10
-	MOVQ   Trainer_screen+0(AX), R11
-	IMULQ  Trainer_stride+0(AX), R10
-	LEAQ   (R11)(R10*4), R11
-	VXORPS Z1, Z1, Z1
+next41:
+	CMPQ   CX, BX
+	JCC    done45
+	MOVQ   (CX), DX
+	MULXQ  Trainer_points+0(AX), DI, DI
+	IMULQ  Trainer_stride+0(AX), DI
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(DI*2), DI
 	VXORPS Z2, Z2, Z2
+	MOVQ   8(CX), DX
+	MULXQ  Trainer_points+0(AX), R8, R8
+	IMULQ  Trainer_stride+0(AX), R8
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(R8*2), R8
+	VXORPS Z3, Z3, Z3
+	MOVQ   16(CX), DX
+	MULXQ  Trainer_points+0(AX), R9, R9
+	IMULQ  Trainer_stride+0(AX), R9
+	MOVQ   Trainer_screen+0(AX), DX
+	LEAQ   (DX)(R9*2), R9
+	VXORPS Z4, Z4, Z4
+	MOVQ   24(CX), DX
+	MULXQ  Trainer_points+0(AX), DX, DX
+	IMULQ  Trainer_stride+0(AX), DX
+	MOVQ   Trainer_screen+0(AX), R10
+	LEAQ   (R10)(DX*2), DX
+	VXORPS Z6, Z6, Z6
+	MOVQ   Trainer_packed+0(AX), R10
+	MOVQ   $0x00000000, R11
+
+loop48:
+	VMOVUPS       (R10)(R11*2), Z7
+	VPMADDWD      (DI)(R11*2), Z7, Z8
+	VPADDD        Z8, Z2, Z2
+	VPMADDWD      (R8)(R11*2), Z7, Z8
+	VPADDD        Z8, Z3, Z3
+	VPMADDWD      (R9)(R11*2), Z7, Z8
+	VPADDD        Z8, Z4, Z4
+	VPMADDWD      (DX)(R11*2), Z7, Z7
+	VPADDD        Z7, Z6, Z6
+	ADDQ          $+32, R11
+	CMPQ          R11, Trainer_width+0(AX)
+	JL            loop48
+	VPUNPCKLDQ    Z3, Z2, Z7
+	VPUNPCKHDQ    Z3, Z2, Z2
+	VPADDD        Z2, Z7, Z7
+	VPUNPCKLDQ    Z6, Z4, Z2
+	VPUNPCKHDQ    Z6, Z4, Z4
+	VPADDD        Z4, Z2, Z2
+	VPUNPCKLQDQ   Z2, Z7, Z3
+	VPUNPCKHQDQ   Z2, Z7, Z7
+	VPADDD        Z7, Z3, Z3
+	VEXTRACTI64X4 $0x01, Z3, Y2
+	VPADDD        Y2, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X2
+	VPADDD        X2, X3, X3
+	ADDQ          $+32, CX
+	VPSUBD        X1, X3, X2
+	VMOVMSKPS     X2, DI
+	TESTQ         DI, DI
+	JEQ           next41
+	TZCNTQ        DI, DI
+	LEAQ          -24(CX)(DI*8), CX
+	CMPQ          CX, BX
+	JHI           done45
+	MOVQ          -8(CX), DX
+	MULXQ         Trainer_points+0(AX), DX, DX
+	IMULQ         Trainer_width+0(AX), DX
+	MOVQ          Trainer_rows+0(AX), R8
+	LEAQ          (R8)(DX*8), DX
+	VPADDD        X1, X3, X2
+	VMOVMSKPS     X2, R8
+	BTQ           DI, R8
+	JCC           doubtful43
+
+wrong42:
+	MOVQ   Trainer_updates+0(AX), SI
+	CMPQ   SI, limit+32(FP)
+	JGE    over44
+	INCQ   Trainer_updates+0(AX)
+	MOVQ   CX, SI
+	MOVQ   Trainer_weights+0(AX), DI
+	MOVQ   Trainer_rates+0(AX), R8
+	MOVQ   Trainer_packed+0(AX), R9
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
 	MOVQ   $0x00000000, R10
 
-weight77:
-	VMOVUPS       (SI)(R10*4), Z3
-	VFMADD231PS   (R11)(R10*4), Z3, Z1
-	VMOVUPS       64(SI)(R10*4), Z3
-	VFMADD231PS   64(R11)(R10*4), Z3, Z2
-	ADDQ          $+32, R10
-	CMPQ          R10, Trainer_width+0(AX)
-	JL            weight77
-	VADDPS        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VADDPS        Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
-	VADDPS        X2, X1, X1
-	VMOVHLPS      X1, X1, X2
-	VADDPS        X2, X1, X1
-	VMOVSHDUP     X1, X2
-	VADDSS        X2, X1, X1
-	VUCOMISS      X0, X1
-	JHI           next72
-	MOVQ          Trainer_rows+0(AX), R10
-	IMULQ         Trainer_width+0(AX), DX
-	LEAQ          (R10)(DX*8), R10
-	VXORPS        signs<>+0(SB), X1, X1
-	VUCOMISS      X0, X1
-	JLS           doubtful73
+loop49:
+	VMOVUPS      (DI)(R10*8), Z4
+	VMOVUPS      (R8)(R10*8), Z6
+	VMULPD       (DX)(R10*8), Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VMOVUPS      Z4, (DI)(R10*8)
+	VFMADD231PD  Z4, Z4, Z2
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y5
+	VMOVUPS      64(DI)(R10*8), Z4
+	VMOVUPS      64(R8)(R10*8), Z6
+	VMULPD       64(DX)(R10*8), Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VMOVUPS      Z4, 64(DI)(R10*8)
+	VFMADD231PD  Z4, Z4, Z3
+	VMULPD       Z4, Z0, Z4
+	VCVTPD2DQ    Z4, Y4
+	VINSERTI64X4 $0x01, Y4, Z5, Z4
+	VMOVUPS      128(DI)(R10*8), Z6
+	VMOVUPS      128(R8)(R10*8), Z7
+	VMULPD       128(DX)(R10*8), Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VMOVUPS      Z6, 128(DI)(R10*8)
+	VFMADD231PD  Z6, Z6, Z2
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y5
+	VMOVUPS      192(DI)(R10*8), Z6
+	VMOVUPS      192(R8)(R10*8), Z7
+	VMULPD       192(DX)(R10*8), Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VMOVUPS      Z6, 192(DI)(R10*8)
+	VFMADD231PD  Z6, Z6, Z3
+	VMULPD       Z6, Z0, Z6
+	VCVTPD2DQ    Z6, Y6
+	VINSERTI64X4 $0x01, Y6, Z5, Z6
+	VPACKSSDW    Z6, Z4, Z4
+	VMOVUPS      Z4, (R9)(R10*2)
+	ADDQ         $+32, R10
+	CMPQ         R10, Trainer_width+0(AX)
+	JL           loop49
+	VADDPD       Z3, Z2, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPSHUFD      $0x4e, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSQRTSD      X0, X0, X0
+	VADDSD       Trainer_growth+0(AX), X0, X0
+	VMOVSD       github·com∕neurosweep∕neurosweep∕kernels∕perceptron·screenLength+0(SB), X2
+	VDIVSD       X0, X2, X2
+	VPBROADCASTQ X2, Z0
+	JMP          next41
 
-mistake74:
-	MOVQ   Trainer_updates+0(AX), DX
-	CMPQ   DX, limit+32(FP)
-	JGE    over75
-	INCQ   Trainer_updates+0(AX)
-	MOVQ   DI, R9
-	VXORPS Z1, Z1, Z1
-	MOVQ   $0x00000000, DX
+doubtful43:
+	MOVQ   Trainer_weights+0(AX), DI
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $0x00000000, R8
 
-weight78:
-	VMOVUPS       (BX)(DX*8), Z2
-	VMULPD        (R10)(DX*8), Z2, Z2
-	VADDPD        (CX)(DX*8), Z2, Z2
-	VMOVUPS       Z2, (CX)(DX*8)
-	VCVTPD2PS     Z2, Y0
-	VMOVUPS       64(BX)(DX*8), Z2
-	VMULPD        64(R10)(DX*8), Z2, Z2
-	VADDPD        64(CX)(DX*8), Z2, Z2
-	VMOVUPS       Z2, 64(CX)(DX*8)
-	VCVTPD2PS     Z2, Y2
-	VINSERTF64X4  $0x01, Y2, Z0, Z2
-	VPANDD.BCST   all7fffffff7fffffff<>+0(SB), Z2, Z3
-	VADDPS        Z3, Z1, Z1
-	VMOVUPS       Z2, (SI)(DX*4)
-	ADDQ          $+16, DX
-	CMPQ          DX, Trainer_width+0(AX)
-	JL            weight78
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPS        X0, X1, X1
-	VMOVHLPS      X1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSHDUP     X1, X0
-	VADDSS        X0, X1, X1
-	VADDSS        Trainer_bound+0(AX), X1, X0
-	VMULSS        Trainer_bound+4(AX), X0, X0
-	VMULSS        Trainer_bound+8(AX), X0, X0
-	JMP           next72
+loop50:
+	VMOVUPS     (DI)(R8*8), Z4
+	VMULPD      (DX)(R8*8), Z4, Z4
+	VADDPD      Z4, Z2, Z2
+	VPANDQ.BCST all7fffffffffffffff<>+0(SB), Z4, Z4
+	VADDPD      Z4, Z3, Z3
+	ADDQ        $+8, R8
+	CMPQ        R8, Trainer_width+0(AX)
+	JL          loop50
+	VSHUFF64X2  $0x4e, Z2, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VSHUFF64X2  $0xb1, Z2, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VPSHUFD     $0x4e, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VSHUFF64X2  $0x4e, Z3, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VSHUFF64X2  $0xb1, Z3, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VPSHUFD     $0x4e, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VADDPD      Z3, Z3, Z3
+	VMULPD.BCST Trainer_orderError+0(AX), Z3, Z3
+	VUCOMISD    X3, X2
+	JHI         next41
+	VPXORQ.BCST all8000000000000000<>+0(SB), Z2, Z2
+	VUCOMISD    X3, X2
+	JHI         wrong42
+	VXORPS      Z2, Z2, Z2
+	MOVQ        $0x00000000, R8
 
-doubtful73:
-	VXORPS Z1, Z1, Z1
-	MOVQ   $0x00000000, DX
+loop51:
+	VMOVSD   (DI)(R8*8), X3
+	VMULSD   (DX)(R8*8), X3, X3
+	VADDSD   X3, X2, X2
+	ADDQ     $+1, R8
+	CMPQ     R8, Trainer_width+0(AX)
+	JL       loop51
+	MOVQ     (DX), DI
+	SHRQ     $0x3f, DI
+	VMOVSD   Trainer_rule+8(AX)(DI*8), X3
+	VUCOMISD X2, X3
+	JHI      wrong42
+	JMP      next41
 
-exact79:
-	VMOVSD   (CX)(DX*8), X2
-	VMULSD   (R10)(DX*8), X2, X2
-	VADDSD   X2, X1, X1
-	INCQ     DX
-	CMPQ     DX, Trainer_width+0(AX)
-	JL       exact79
-	MOVQ     (R10), DX
-	SHRQ     $0x3f, DX
-	VMOVSD   Trainer_rule+8(AX)(DX*8), X2
-	VUCOMISD X1, X2
-	JHI      mistake74
-	JMP      next72
-
-over75:
+over44:
 	MOVQ picks_base+8(FP), AX
-	MOVQ AX, R9
-	SUBQ $+8, R9
+	MOVQ AX, SI
+	SUBQ $+8, SI
 
-done76:
+done45:
 	MOVQ picks_base+8(FP), AX
-	SUBQ AX, R9
-	SARQ $0x03, R9
-	MOVQ R9, ret+40(FP)
+	SUBQ AX, SI
+	SARQ $0x03, SI
+	MOVQ SI, ret+40(FP)
 	VZEROUPPER
 	RET

@@ -16,7 +16,8 @@ func main() {
 	vec.Generate("perceptron",
 		vec.Kernel{Name: "trainLanes", Signature: "(l *Lanes, epochs int64) uint64", Emit: trainLanes},
 		vec.Kernel{Name: "scanColumns", Signature: "(t *Trainer, epochs int64) int64", Emit: scanColumns},
-		vec.Kernel{Name: "signRows", Signature: "(t *Trainer, x, y []float64) float64", Emit: signRows},
+		vec.Kernel{Name: "signRows", Signature: "(t *Trainer, x, y []float64, first int) float64", Emit: signRows},
+		vec.Kernel{Name: "fillScreen", Signature: "(t *Trainer, first, count int, scale float64)", Emit: fillScreen},
 		vec.Kernel{Name: "visitRows", Signature: "(t *Trainer, picks []uint64, limit int64) int", Emit: visitRows},
 	)
 }
