@@ -6,7 +6,7 @@
 // its units.
 package backprop
 
-import "slices"
+import "github.com/neurosweep/neurosweep/kernels/linear"
 
 //go:generate go run -C ../gen ./backprop
 
@@ -79,27 +79,18 @@ func (n *Net) Configure(c Config, runs int) {
 		n.output = &units[Linear]
 	}
 	batches, rows := ceilDiv(c.Points, c.Batch), min(n.tileRows, n.batchRows)
-	n.x, n.y = zeroed(n.x, batches*n.batchRows*n.inputs*n.inputSize), zeroed(n.y, batches*n.batchLabels)
+	n.x, n.y = linear.Zeroed(n.x, batches*n.batchRows*n.inputs*n.inputSize), linear.Zeroed(n.y, batches*n.batchLabels)
 	size := n.layout.weights()
-	n.weights, n.velocity, n.pull = zeroed(n.weights, size), zeroed(n.velocity, size), zeroed(n.pull, size)
-	n.activity, n.deltas = zeroed(n.activity, (n.units+1)*rows*n.lanes), zeroed(n.deltas, n.units*rows*n.lanes)
-	n.outputs = zeroed(n.outputs, roundUp(rows*n.labelSize, laneStep))
+	n.weights, n.velocity, n.pull = linear.Zeroed(n.weights, size), linear.Zeroed(n.velocity, size), linear.Zeroed(n.pull, size)
+	n.activity, n.deltas = linear.Zeroed(n.activity, (n.units+1)*rows*n.lanes), linear.Zeroed(n.deltas, n.units*rows*n.lanes)
+	n.outputs = linear.Zeroed(n.outputs, roundUp(rows*n.labelSize, laneStep))
 
-	n.constant = zeroed(n.constant, n.lanes)
+	n.constant = linear.Zeroed(n.constant, n.lanes)
 	for lane := range n.lanes {
 		if c.Bias && (lane == 0 || n.across != acrossUnits) {
 			n.constant[lane] = 1
 		}
 	}
-}
-
-// zeroed is n zeros. Multiples of 64 values start on a cache line.
-func zeroed(values []float64, n int) []float64 {
-	if cap(values) < n {
-		return make([]float64, n, roundUp(n, 64))
-	}
-	clear(values[:n])
-	return values[:n]
 }
 
 // Slots is how many runs the net holds.
@@ -178,7 +169,7 @@ func (n *Net) Start(slot int, weights []float64) {
 
 // Weights copies a slot's weights into dst, which it grows if need be.
 func (n *Net) Weights(slot int, dst []float64) []float64 {
-	dst = slices.Grow(dst[:0], n.config.Weights())[:n.config.Weights()]
+	dst = linear.Resize(dst, n.config.Weights())
 	n.eachWeight(slot, func(i, at int) { dst[i] = n.weights[at] })
 	return dst
 }

@@ -17,6 +17,13 @@ const (
 	ReLU
 )
 
+// Of is a hidden unit's output for a weighted sum.
+func (a Activation) Of(sum float64) float64 {
+	sums := octet{sum}
+	units[a].activate(sums[:])
+	return sums[0]
+}
+
 // unit describes an activation. The targets are centre ± reach.
 type unit struct {
 	// A bounded output is centre + reach·tanh(gain·sum/2). Others have no gain.
