@@ -34,7 +34,9 @@ larger than memory. The file appears only when it is whole.`,
 					picked.query.Table = store.SummaryTable
 				}
 			}
-			rows, err := picked.Export(command.Context(), picked.query, args[1])
+			ctx, release := untilSignal(command.Context()) // so that no temporary file is left
+			defer release()
+			rows, err := picked.Export(ctx, picked.query, args[1])
 			if err == nil {
 				fmt.Fprintf(a.stderr, "Wrote %s of %s to %s\n", overview.Count(rows, "row"), picked.query.Table, overview.Printable(args[1]))
 			}

@@ -37,7 +37,8 @@ A page or figure that you have edited is never replaced: the new one gets a
 numbered name.`,
 		Example: `  neurosweep report
   neurosweep report results/night-3`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFolders,
 		RunE: func(command *cobra.Command, args []string) error {
 			path, err := a.writeReport(command.Context(), argOr(args, defaultOut))
 			if path != "" {
@@ -55,7 +56,7 @@ numbered name.`,
 // It then finds that a summary has changed, and writes again.
 func (a *app) writeReport(ctx context.Context, dir string) (string, error) {
 	for attempt := 1; ; attempt++ {
-		names, err := storedNames(dir)
+		names, err := runner.ExperimentsIn(dir)
 		if err != nil {
 			return "", err
 		}
@@ -69,14 +70,6 @@ func (a *app) writeReport(ctx context.Context, dir string) (string, error) {
 			return path, errors.Join(page.Problems...)
 		}
 	}
-}
-
-func storedNames(dir string) ([]string, error) {
-	names, err := store.List(dir)
-	if len(names) == 0 && (err == nil || errors.Is(err, os.ErrNotExist)) {
-		return nil, badInput(fmt.Errorf("%s holds no results; name the folder that `neurosweep run` wrote", dir))
-	}
-	return names, err
 }
 
 func summaryVersions(dir string, names []string) string {

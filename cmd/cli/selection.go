@@ -52,7 +52,7 @@ type selected struct {
 
 // open picks from all stored cells, whether the file still has them or not.
 func (s *selection) open(a *app, name string) (*selected, error) {
-	names, err := storedNames(s.out)
+	names, err := runner.ExperimentsIn(s.out)
 	if err != nil {
 		return nil, err
 	}

@@ -243,7 +243,7 @@ func (c *chart) resultAxis(results []int, log bool) *scale {
 		label = "share of runs"
 	case shares && !strings.HasPrefix(label, "P("):
 		label = "P(" + label + ")"
-	case len(results) > 1 && len(label) > 34:
+	case len(results) > 1 && len(label) > 26:
 		label = cmp.Or(sharedWords(labels), "value")
 	}
 	s := newScale(withUnit(label, unit), log && highest > 0)

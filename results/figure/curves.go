@@ -14,7 +14,7 @@ import (
 const maxGlyphs = 60
 
 var (
-	guideLook      = look{form: dashed, colour: rgb(0xaaaaaa)}
+	guideLook      = look{form: dotted, colour: grey}
 	unfinishedLook = look{glyphs, ink, glyph{hollow: true}}
 	failedLook     = look{glyphs, ink, glyph{shape: cross}}
 )
@@ -36,33 +36,40 @@ func (c *chart) curves() *Picture {
 	axes, position := c.placeCells(p)
 	coloured, panelled := c.assign(c.Splitters(axes...))
 	colours := c.groups(c.Cells(), coloured, maxCurves)
-	colourOf := slices.Repeat([]int{-1}, len(c.Summaries))
+	colourOf := make([]int, len(c.Summaries))
 	for colour, cells := range colours {
 		for _, i := range cells {
 			colourOf[i] = colour
 		}
 	}
-	shown := slices.DeleteFunc(c.Cells(), func(i int) bool { return colourOf[i] < 0 })
-
-	var curves [][]curve
-	for _, inPanel := range c.groups(shown, panelled, maxPanels) {
-		p.panels, curves = append(p.panels, panel{title: overview.Describe(inPanel[0], panelled)}), append(curves, nil)
+	var panels [][]curve
+	addPanel := func(title string, inPanel, results []int) {
+		var curves []curve
 		for _, cells := range overview.Groups(inPanel, coloured) {
-			cells = slices.Concat(overview.Groups(cells, axes)...)
-			for n, r := range c.results {
-				line := curve{label: overview.Describe(cells[0], coloured), colour: colourOf[cells[0]], result: r, cells: cells}
-				if len(c.results) > 1 {
+			for n, r := range results {
+				line := curve{label: overview.Describe(cells[0], coloured), colour: colourOf[cells[0]], result: r}
+				if len(results) > 1 {
 					line.label, line.colour = c.label(r), n
 				}
-				line.joined = c.along.IsNumeric()
-				for _, i := range cells {
-					line.x = append(line.x, position(i)+dodge(p.x, line, max(len(colours), len(c.results))))
+				line.cells, line.joined = overview.Sorted(cells, axes), c.along.IsNumeric()
+				for _, i := range line.cells {
+					line.x = append(line.x, position(i)+dodge(p.x, line, max(len(colours), len(results))))
 				}
-				curves[len(curves)-1] = append(curves[len(curves)-1], line)
+				curves = append(curves, line)
 			}
 		}
+		p.panels, panels = append(p.panels, panel{title: title}), append(panels, curves)
 	}
-	c.addCurves(p, curves)
+	if shown := slices.Concat(colours...); len(c.results) > 1 && coloured != nil {
+		for _, r := range c.results {
+			addPanel(c.label(r), shown, []int{r})
+		}
+	} else {
+		for _, cells := range c.groups(shown, panelled, maxPanels) {
+			addPanel(overview.Describe(cells[0], panelled), cells, c.results)
+		}
+	}
+	c.addCurves(p, panels)
 	c.addGuides(p)
 	return c.finish(p, p.y.label+" against "+p.x.label)
 }
@@ -88,10 +95,11 @@ func (c *chart) placeCells(p *Picture) (axes []*overview.Factor, position func(c
 }
 
 // assign gives colours to the longest factor, or to all if they make few
-// curves, and panels to the rest. Several results take the colours themselves.
+// curves, and panels to the rest. Several results take the colours themselves,
+// unless that would make many panels.
 func (c *chart) assign(splitters []*overview.Factor) (coloured, panelled []*overview.Factor) {
 	switch {
-	case len(c.results) > 1:
+	case len(c.results) > 1 && (len(splitters) != 1 || len(splitters[0].Levels) <= 3):
 		return nil, splitters
 	case len(splitters) < 2 || len(overview.Groups(c.Cells(), splitters)) <= 4:
 		return splitters, nil
@@ -117,7 +125,7 @@ func (c *chart) loneCell() *Picture {
 	}
 	p.x.include(-0.5, float64(len(curves))-0.5)
 	c.addCurves(p, [][]curve{curves})
-	c.Title = ""
+	c.Chart = experiments.Chart{Name: "estimate"}
 	return c.finish(p, "Estimate from "+overview.Count(c.Summaries[0].Runs, "run"))
 }
 
@@ -204,7 +212,7 @@ func (c *chart) theory(p *Picture, line curve, alone bool) []layer {
 		p.y.include(y...)
 	}
 	colour := paletteColour(line.colour)
-	if alone || line.isDense() || !line.joined {
+	if alone || !line.joined || c.looks(line)[0].form != glyphs {
 		colour = ink
 	}
 	levels := layer{look: look{glyphs, colour, glyph{shape: level}}}

@@ -17,13 +17,14 @@ func (c *chart) heatMap(result int) *Picture {
 	p.x, xs = c.paramAxis(c.along, c.LogX)
 	p.y, ys = c.paramAxis(across, false)
 	p.x.tight, p.y.tight, p.shade.tight = true, true, true
+	p.x.stops, p.y.stops = xs, ys
 	columns, rows := edges(p.x, xs), edges(p.y, ys)
 
 	splitters := c.Splitters(c.along, across)
 	for _, cells := range c.groups(c.Cells(), splitters, maxPanels) {
 		panel := panel{title: overview.Describe(cells[0], splitters)}
 		for _, row := range overview.Groups(cells, []*overview.Factor{across}) {
-			row = slices.Concat(overview.Groups(row, []*overview.Factor{c.along})...)
+			row = overview.Sorted(row, []*overview.Factor{c.along})
 			own := c.rowEdges(p.x, row, xs)
 			for n, i := range row {
 				x, y := c.along.Level[i], across.Level[i]

@@ -61,8 +61,11 @@ func (f frame) drawLayer(l layer) {
 }
 
 func lineStyle(l look) draw.LineStyle {
-	if l.form == dashed {
+	switch l.form {
+	case dashed:
 		return draw.LineStyle{Color: l.colour, Width: 0.9, Dashes: []vg.Length{3.5, 2}}
+	case dotted:
+		return draw.LineStyle{Color: l.colour, Width: 0.8, Dashes: []vg.Length{0.9, 1.8}}
 	}
 	return draw.LineStyle{Color: l.colour, Width: 1.1}
 }

@@ -111,7 +111,7 @@ func drawEntry(c draw.Canvas, e entry, at vg.Point) {
 	for _, l := range e.looks {
 		var path vg.Path
 		switch reach := (vg.Point{X: swatchWidth/2 - 1}); {
-		case l.form == line || l.form == dashed:
+		case l.form == line || l.form == dashed || l.form == dotted:
 			addPolyline(&path, []vg.Point{centre.Sub(reach), centre.Add(reach)})
 			stroke(c, lineStyle(l), path)
 		case l.glyph.shape == arrowUp:
@@ -134,7 +134,7 @@ func (l *layout) drawPanel(c draw.Canvas, i int) frame {
 	axes := plot.New()
 	axes.BackgroundColor = nil
 	setAxis(&axes.X, l.x, fittingTicks(l.x, c.Size().X-45))
-	setAxis(&axes.Y, l.y, l.y.ticks(int(c.Size().Y/30)))
+	setAxis(&axes.Y, l.y, l.y.ticks(int(c.Size().Y/25)))
 	slantIfCrowded(&axes.X, c.Size().X-45)
 	if i%l.columns > 0 {
 		axes.Y.Label.Text = " "

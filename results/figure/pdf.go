@@ -23,10 +23,12 @@ type pdfCanvas struct {
 	images int
 }
 
+// fontFile is a copy, since fpdf writes into a font as it takes a subset.
+func fontFile() []byte { return bytes.Clone(liberationsansregular.TTF) }
+
 func (l *layout) pdf(name string, key uint64) ([]byte, error) {
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: l.width.Points(), Ht: l.height.Points()}})
-	// fpdf writes into the font as it takes a subset.
-	doc.AddUTF8FontFromBytes("sans", "", bytes.Clone(liberationsansregular.TTF))
+	doc.AddUTF8FontFromBytes("sans", "", fontFile())
 	doc.SetTitle(inFont(l.Title), true)
 	doc.SetAutoPageBreak(false, 0)
 	doc.AddPage()

@@ -42,6 +42,7 @@ type form uint8
 const (
 	line form = iota
 	dashed
+	dotted
 	glyphs
 	dots
 	bars

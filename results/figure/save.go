@@ -2,13 +2,17 @@ package figure
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"html"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"codeberg.org/go-pdf/fpdf"
 	"github.com/zeebo/xxh3"
 	"gonum.org/v1/plot/vg/vgsvg"
 
@@ -85,4 +89,22 @@ func (l *layout) svg() []byte {
 		`"data:image/jpg;`, `"data:image/png;`,
 	).Replace(body))
 	return svg.Bytes()
+}
+
+// FontFace is a CSS rule that carries the letters of the given SVGs, so that a
+// page draws them as the PDF does, whatever fonts its reader has.
+func FontFace(svgs ...[]byte) string {
+	used := map[rune]bool{}
+	for _, svg := range svgs {
+		for _, r := range string(svg) {
+			if r > '~' {
+				used[r] = true
+			}
+		}
+	}
+	for r := ' '; r <= '~'; r++ {
+		used[r] = true
+	}
+	subset := fpdf.UTF8CutFont(fontFile(), inFont(string(slices.Sorted(maps.Keys(used)))))
+	return `@font-face { font-family: "Liberation Sans"; src: url(data:font/ttf;base64,` + base64.StdEncoding.EncodeToString(subset) + "); }\n"
 }

@@ -19,6 +19,8 @@ type scale struct {
 	log   bool
 	// names, if any, stand at 0, 1, 2…
 	names []string
+	// stops, if few, get the ticks: the rows or columns of a heat map.
+	stops []float64
 	// lo and hi span the values so far, as their logarithms if log is set.
 	lo, hi float64
 
@@ -94,6 +96,10 @@ func (s *scale) ticks(most int) []plot.Tick {
 	case s.names != nil:
 		for i, name := range s.names {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(name, 22)})
+		}
+	case s.stops != nil && len(s.stops) <= most:
+		for _, stop := range s.stops {
+			ticks = append(ticks, plot.Tick{Value: stop, Label: overview.Significant(stop, 4)})
 		}
 	case s.log && hi-lo > 0.9:
 		ticks = logTicks(lo, hi, most)

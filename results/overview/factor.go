@@ -182,21 +182,26 @@ func (e *Experiment) Splitters(axes ...*Factor) []*Factor {
 	return e.fewest(slices.DeleteFunc(slices.Clone(e.Factors()), func(f *Factor) bool { return !slices.Contains(chosen, f) }))
 }
 
+func compareCells(a, b int, factors []*Factor) int {
+	for _, f := range factors {
+		if order := cmp.Compare(f.Level[a], f.Level[b]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// Sorted orders cells by the factors' levels.
+func Sorted(cells []int, factors []*Factor) []int {
+	return slices.SortedFunc(slices.Values(cells), func(a, b int) int { return cmp.Or(compareCells(a, b, factors), cmp.Compare(a, b)) })
+}
+
 // Groups sorts cells by the factors' levels, and cuts where one changes.
 func Groups(cells []int, factors []*Factor) [][]int {
-	compare := func(a, b int) int {
-		for _, f := range factors {
-			if order := cmp.Compare(f.Level[a], f.Level[b]); order != 0 {
-				return order
-			}
-		}
-		return 0
-	}
-	cells = slices.Clone(cells)
-	slices.SortFunc(cells, func(a, b int) int { return cmp.Or(compare(a, b), cmp.Compare(a, b)) })
+	cells = Sorted(cells, factors)
 	var groups [][]int
 	for start, end := 0, 1; end <= len(cells); end++ {
-		if end == len(cells) || compare(cells[start], cells[end]) != 0 {
+		if end == len(cells) || compareCells(cells[start], cells[end], factors) != 0 {
 			groups, start = append(groups, cells[start:end:end]), end
 		}
 	}

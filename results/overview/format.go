@@ -19,6 +19,9 @@ const Missing = "-"
 // are rounded to as many digits.
 const plainDigits = 6
 
+// maxDecimals is where exponent form takes over.
+const maxDecimals = 7
+
 // Count writes "1 run" or "1,200 runs".
 func Count[T int | int64](n T, noun string) string {
 	if n != 1 {
@@ -77,11 +80,11 @@ func decimalsFor(x float64, digits int) int { return digits - 1 - int(math.Floor
 
 // rounded writes x to so many decimals, in exponent form if they are many.
 func rounded(x float64, decimals int) string {
-	if decimals > 7 && x != 0 || math.Abs(x) >= 1e15 {
-		digits := decimals - decimalsFor(math.Abs(x), 0)
+	if decimals > maxDecimals && x != 0 || math.Abs(x) >= 1e15 {
+		digits := decimals - decimalsFor(min(math.Abs(x), math.MaxFloat64), 0)
 		return Significant(x, min(max(digits, 1), plainDigits+3))
 	}
-	return strconv.FormatFloat(x, 'f', min(max(decimals, 0), 7), 64)
+	return strconv.FormatFloat(x, 'f', min(max(decimals, 0), maxDecimals), 64)
 }
 
 // Printable spells out the characters that would act on a terminal, reorder

@@ -6,8 +6,6 @@ package overview
 import (
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/neurosweep/neurosweep/experiments"
@@ -123,53 +121,6 @@ func (e *Experiment) Findings() (findings []experiments.Finding) {
 		return nil
 	}
 	return e.Kind.Findings(started)
-}
-
-// Setting is a parameter and its value, as an experiment file would write it.
-type Setting struct {
-	Name, Value string
-	IsDefault   bool
-}
-
-// Fixed lists the parameters that have one value, other than null, in all cells.
-func (e *Experiment) Fixed() []Setting {
-	if len(e.Summaries) == 0 {
-		return nil
-	}
-	var fixed []Setting
-	for _, setting := range Settings(e.Summaries[0].Cell) {
-		if e.Factor(setting.Name) == nil {
-			fixed = append(fixed, setting)
-		}
-	}
-	return fixed
-}
-
-// Settings lists a cell's parameters that are not null.
-func Settings(cell *experiments.Cell) []Setting {
-	kind := cell.Kind
-	defaults, err := kind.CellOf(nil) // fails if the kind requires a parameter
-	var settings []Setting
-	for i, value := range cell.Values {
-		if param := &kind.Params[i]; value != nil {
-			settings = append(settings, Setting{param.Name, Quantity(param, value), err == nil && defaults.Values[i] == value})
-		}
-	}
-	return settings
-}
-
-// Listed writes settings on one line: "dims 20, inputs gaussian".
-func Listed(settings []Setting) string {
-	var parts []string
-	for _, setting := range settings {
-		parts = append(parts, setting.Name+" "+setting.Value)
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Changed is [Listed] without the defaults.
-func Changed(settings []Setting) string {
-	return Listed(slices.DeleteFunc(slices.Clone(settings), func(s Setting) bool { return s.IsDefault }))
 }
 
 // Subset is the experiment with only the given cells.

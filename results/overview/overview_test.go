@@ -98,7 +98,7 @@ func TestTableShowsWhatVariesAndWhatIsAmiss(t *testing.T) {
 		{cellsOf(t, table, "95% interval")[:1], {"[0.466, 0.534]"}},
 		{cellsOf(t, table, "status"), {"", "3 failed", "unfinished"}},
 		{e.Totals().Warnings(), {"1 cell unfinished", "3 runs failed in 1 cell"}},
-		{{overview.Changed(e.Fixed())}, {"points 6, alpha 2"}},
+		{{overview.Changed(e.Fixed())}, {"points 6"}},
 	} {
 		if !slices.Equal(check[0], check[1]) {
 			t.Errorf("got %q, want %q", check[0], check[1])

@@ -2,7 +2,6 @@ package overview
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -224,85 +223,4 @@ func (t *tabulation) addParam(f *Factor, role Role) {
 		}
 		return Value(f.Levels[f.Level[i]])
 	})
-}
-
-func (t *tabulation) addResult(r int) {
-	result := &t.Kind.Results[r]
-	write := writeMean
-	if result.Type == experiments.Bool {
-		write = t.shareWriter(r)
-	}
-	t.add(result.Name, Data, func(i int) string {
-		if t.Stat(i, r).N == 0 {
-			return Missing
-		}
-		estimate, _ := write(t.Stat(i, r))
-		if t.IsLowerBound(i, r) {
-			return "≥" + estimate
-		}
-		return estimate
-	})
-	t.add("95% interval", Interval, func(i int) (interval string) {
-		if t.Stat(i, r).N > 0 {
-			_, interval = write(t.Stat(i, r))
-		}
-		return interval
-	})
-	t.add("theory", Theory, func(i int) string { return writeTheory(t.Stat(i, r)) })
-
-	note := "≥ marks a lower bound: some runs of that cell were " + result.LowerBoundIf + "."
-	if slices.ContainsFunc(t.cells, func(i int) bool { return t.IsLowerBound(i, r) }) && !slices.Contains(t.Notes, note) {
-		t.Notes = append(t.Notes, note)
-	}
-}
-
-// writeMean gives two digits of the interval's half-width, and the mean to
-// the same place.
-func writeMean(s experiments.Stat) (estimate, interval string) {
-	half := (s.Hi - s.Lo) / 2
-	switch {
-	case math.IsNaN(half) || math.IsInf(half, 0) || half <= 0:
-		return Significant(s.Mean, plainDigits), ""
-	case half < 1e-8*math.Abs(s.Mean):
-		return Significant(s.Mean, plainDigits+3), "±" + Significant(half, 1)
-	}
-	decimals := decimalsFor(half, 2)
-	if math.Abs(s.Lo+half-s.Mean) < half/20 {
-		return rounded(s.Mean, decimals), "±" + rounded(half, decimals)
-	}
-	return rounded(s.Mean, decimals), "[" + rounded(s.Lo, decimals) + ", " + rounded(s.Hi, decimals) + "]"
-}
-
-// shareWriter gives a column of probabilities one number of decimals: a digit
-// of its narrowest interval and two of its widest. Single runs read true or false.
-func (t *tabulation) shareWriter(r int) func(experiments.Stat) (estimate, interval string) {
-	decimals, widest, single := 2, 0.0, true
-	for _, i := range t.cells {
-		if s := t.Stat(i, r); s.N > 0 && s.Hi > s.Lo {
-			decimals, widest = max(decimals, decimalsFor((s.Hi-s.Lo)/2, 1)), max(widest, (s.Hi-s.Lo)/2)
-		}
-		single = single && t.Stat(i, r).N <= 1
-	}
-	if widest > 0 {
-		decimals = max(decimals, decimalsFor(widest, 2))
-	}
-	share := func(p float64) string { return strconv.FormatFloat(p, 'f', decimals, 64) }
-	return func(s experiments.Stat) (string, string) {
-		if single {
-			return strconv.FormatBool(s.Events > 0), ""
-		}
-		return share(s.Mean), "[" + share(s.Lo) + ", " + share(s.Hi) + "]"
-	}
-}
-
-// writeTheory is at least as precise as the estimate beside it.
-func writeTheory(s experiments.Stat) string {
-	if math.IsNaN(s.Theory) {
-		return ""
-	}
-	digits := plainDigits
-	if half := (s.Hi - s.Lo) / 2; half > 0 && s.Theory != 0 {
-		digits = min(max(4, 2+decimalsFor(half, 1)-decimalsFor(math.Abs(s.Theory), 1)), plainDigits+3)
-	}
-	return Significant(s.Theory, digits)
 }

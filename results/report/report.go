@@ -138,13 +138,18 @@ func (r *Report) render(views []*view) ([]byte, error) {
 		return nil, err
 	}
 	var totals overview.Totals
+	var svgs [][]byte
 	for _, v := range views {
+		for _, d := range v.Drawings {
+			svgs = append(svgs, d.SVG)
+		}
 		totals.Cells += v.Totals.Cells
 		totals.Runs += v.Totals.Runs
 	}
 	var out bytes.Buffer
 	err = page.Execute(&out, map[string]any{
-		"Report": r, "Views": views, "Totals": totals, "Style": template.CSS(styleSource), "FigureDir": FigureDir,
+		"Report": r, "Views": views, "Totals": totals, "Style": template.CSS(styleSource + figure.FontFace(svgs...)),
+		"FigureDir": FigureDir,
 	})
 	return out.Bytes(), err
 }

@@ -150,12 +150,14 @@ func (p *page) findings(findings []experiments.Finding, rows int) {
 	}
 }
 
-// wrap breaks text into lines, at spaces where it can.
+// wrap breaks text into lines, after a comma or at a space where it can.
 func wrap(text string, width int) []string {
 	var lines []string
 	for runewidth.StringWidth(text) > max(width, 2) {
 		line := runewidth.Truncate(text, max(width, 2), "")
-		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 {
+		if comma := strings.LastIndex(text[:len(line)+1], ", "); comma > len(line)*2/3 {
+			line = text[:comma+1]
+		} else if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 {
 			line = text[:space]
 		}
 		if line == "" {
