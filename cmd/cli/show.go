@@ -135,9 +135,9 @@ func (s *selected) showRows(screen *terminal.Screen, limit int) error {
 	if !more {
 		return stream.Close(overview.Count(rows, "row") + ".")
 	}
-	total := "more rows"
+	part := overview.Count(rows, "row")
 	if count, known := s.Count(s.query); known {
-		total = overview.Count(count, "row")
+		part = fmt.Sprint(rows, " of ", overview.Count(count, "row"))
 	}
-	return stream.Close(fmt.Sprintf("The first %d of %s. For all, add --limit 0.", rows, total))
+	return stream.Close("The first " + part + ". For all, add --limit 0.")
 }

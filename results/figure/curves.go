@@ -116,19 +116,6 @@ func dodge(x *scale, line curve, curves int) float64 {
 	return (float64(line.colour) - float64(curves-1)/2) * min(0.15, 0.7/float64(curves))
 }
 
-func (c *chart) loneCell() *Picture {
-	p := &Picture{x: newScale("", false), y: c.resultAxis(c.results, false), panels: make([]panel, 1)}
-	var curves []curve
-	for n, r := range c.results {
-		p.x.names = append(p.x.names, c.label(r))
-		curves = append(curves, curve{colour: n, result: r, cells: []int{0}, x: []float64{float64(n)}})
-	}
-	p.x.include(-0.5, float64(len(curves))-0.5)
-	c.addCurves(p, [][]curve{curves})
-	c.Chart = experiments.Chart{Name: "estimate"}
-	return c.finish(p, "Estimate from "+overview.Count(c.Summaries[0].Runs, "run"))
-}
-
 // addCurves lists the curves in the legend by colour, before the other marks.
 func (c *chart) addCurves(p *Picture, panels [][]curve) {
 	all := slices.Concat(panels...)

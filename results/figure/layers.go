@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"image"
 	"image/color"
 	"math"
 	"slices"
@@ -10,13 +9,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const (
-	// maxVectorMarks is the most dots or tiles that are drawn as shapes. More
-	// become an image, which bounds the size of a file.
-	maxVectorMarks = 2500
-	// floorHeight is where glyphs that have no y stand.
-	floorHeight vg.Length = 5
-)
+// floorHeight is where glyphs that have no y stand.
+const floorHeight vg.Length = 5
 
 // frame is the area between the axes.
 type frame struct {
@@ -24,6 +18,8 @@ type frame struct {
 	x, y *scale
 	// dotCount is the number of dots in all layers, which sets their size.
 	dotCount int
+	// radius is that of the glyphs being drawn.
+	radius vg.Length
 }
 
 // point is NaN where a value has no place. It keeps far points finite.
@@ -44,6 +40,40 @@ func (f frame) clamped(x, y float64) vg.Point {
 func (f frame) holds(p vg.Point) bool { return f.ContainsX(p.X) && f.ContainsY(p.Y) }
 
 func isPlaced(p vg.Point) bool { return !math.IsNaN(float64(p.X + p.Y)) }
+
+// drawLayers draws later layers over earlier ones.
+func (f frame) drawLayers(layers []layer) {
+	for _, l := range layers {
+		if l.form == dots {
+			f.dotCount += len(l.x)
+		}
+	}
+	for i, l := range layers {
+		f.radius = glyphRadius
+		for _, over := range layers[i+1:] {
+			if f.covers(over, l) {
+				f.radius = min(f.radius+1.1, 2*glyphRadius)
+			}
+		}
+		f.drawLayer(l)
+	}
+}
+
+// covers reports whether one curve's markers would hide nearly all of
+// another's, which are then drawn larger.
+func (f frame) covers(over, under layer) bool {
+	isCurve := func(l layer) bool { return l.form == glyphs && l.glyph.shape < curveShapes && !l.glyph.hollow }
+	if !isCurve(over) || !isCurve(under) || len(under.x) > maxGlyphs || !slices.Equal(over.x, under.x) {
+		return false
+	}
+	hidden := 0
+	for i, x := range under.x {
+		if gap := f.point(x, over.y[i]).Y - f.point(x, under.y[i]).Y; gap > -1 && gap < 1 {
+			hidden++
+		}
+	}
+	return 10*hidden >= 9*len(under.x)
+}
 
 func (f frame) drawLayer(l layer) {
 	switch l.form {
@@ -88,8 +118,12 @@ func (f frame) drawLine(l layer) {
 	}
 	finish()
 	style := lineStyle(l.look)
-	if len(path) > 600 && l.form == line {
-		style.Width = 0.7
+	var travel vg.Length
+	for i := 1; i < len(path); i++ {
+		travel += max(path[i].Pos.Y-path[i-1].Pos.Y, path[i-1].Pos.Y-path[i].Pos.Y)
+	}
+	if travel > 12*f.Size().Y { // a busy trace
+		style.Width = 0.6
 	}
 	stroke(f.Canvas, style, path)
 }
@@ -138,30 +172,8 @@ func (f frame) drawPoints(l layer) {
 	case len(points) > 150:
 		drawGlyphs(f.Canvas, l.look, 0.6*glyphRadius, points)
 	default:
-		drawGlyphs(f.Canvas, l.look, glyphRadius, points)
+		drawGlyphs(f.Canvas, l.look, f.radius, points)
 	}
-}
-
-// drawDots shrinks dots as they crowd, and makes few ones ticks, as in a raster.
-func (f frame) drawDots(colour color.NRGBA, points []vg.Point, crowd int) {
-	side := min(max(vg.Length(90/math.Sqrt(float64(crowd))), 0.5), 1.3)
-	half := vg.Point{X: side / 2, Y: side / 2}
-	if crowd < 1000 {
-		half = vg.Point{X: 0.45, Y: 1.6}
-	}
-	if crowd <= maxVectorMarks {
-		var path vg.Path
-		for _, p := range points {
-			addBox(&path, p.Sub(half), p.Add(half))
-		}
-		fill(f.Canvas, colour, path)
-		return
-	}
-	bitmap := f.newBitmap(color.Palette{faded(colour, 0), colour})
-	for _, p := range points {
-		bitmap.paint(p.Sub(half), p.Add(half), 1)
-	}
-	f.DrawImage(f.Rectangle, bitmap.Paletted)
 }
 
 func (f frame) drawBars(l layer) {
@@ -213,49 +225,6 @@ func (f frame) drawBand(l layer) {
 	}
 	finish()
 	fill(f.Canvas, l.colour, path)
-}
-
-// drawTiles draws from the bottom left, each tile reaching under its next
-// neighbours, so that no seams show.
-func (f frame) drawTiles(tiles []tile, shade *scale) {
-	colours := shadePalette()
-	if len(tiles) > maxVectorMarks/4 {
-		bitmap := f.newBitmap(colours)
-		for _, t := range tiles {
-			bitmap.paint(f.clamped(t.left, t.bottom), f.clamped(t.right, t.top), shadeIndex(shade.norm(t.value)))
-		}
-		f.DrawImage(f.Rectangle, bitmap.Paletted)
-		return
-	}
-	for _, t := range tiles {
-		var path vg.Path
-		far := f.clamped(t.right, t.top)
-		addBox(&path, f.clamped(t.left, t.bottom), vg.Point{X: min(far.X+0.6, f.Max.X), Y: min(far.Y+0.6, f.Max.Y)})
-		fill(f.Canvas, colours[shadeIndex(shade.norm(t.value))], path)
-	}
-}
-
-// bitmap covers a frame at the resolution of print.
-type bitmap struct {
-	*image.Paletted
-	area vg.Rectangle
-}
-
-func pixels(length vg.Length) int { return int(math.Round(length.Dots(dpi))) }
-
-func (f frame) newBitmap(colours color.Palette) bitmap {
-	return bitmap{image.NewPaletted(image.Rect(0, 0, pixels(f.Size().X), pixels(f.Size().Y)), colours), f.Rectangle}
-}
-
-// paint fills a box, and at least one pixel.
-func (b bitmap) paint(from, to vg.Point, index uint8) {
-	left, top := pixels(from.X-b.area.Min.X), pixels(b.area.Max.Y-to.Y)
-	box := image.Rect(left, top, max(pixels(to.X-b.area.Min.X), left+1), max(pixels(b.area.Max.Y-from.Y), top+1)).Intersect(b.Rect)
-	for y := box.Min.Y; y < box.Max.Y; y++ {
-		for x := box.Min.X; x < box.Max.X; x++ {
-			b.Pix[y*b.Stride+x] = index
-		}
-	}
 }
 
 func addPolyline(path *vg.Path, points []vg.Point) {

@@ -154,14 +154,7 @@ func (l *layout) drawPanel(c draw.Canvas, i int) frame {
 	f.drawTiles(panel.tiles, l.shade)
 	l.drawGuides(f)
 	axes.Draw(c)
-	for _, layer := range panel.layers {
-		if layer.form == dots {
-			f.dotCount += len(layer.x)
-		}
-	}
-	for _, layer := range panel.layers {
-		f.drawLayer(layer)
-	}
+	f.drawLayers(panel.layers)
 	return f
 }
 

@@ -68,6 +68,8 @@ func (s *scale) ends() (lo, hi float64) {
 	switch {
 	case s.lo > s.hi:
 		return 0, 1
+	case s.lo == 0 && s.hi == 0 && !s.log:
+		return -margin, 1
 	case s.hi-s.lo <= 1e-12*math.Abs(s.hi):
 		room := math.Abs(s.hi) / 10
 		if s.log || room == 0 {

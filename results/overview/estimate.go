@@ -36,7 +36,7 @@ func (t *tabulation) addResult(r int) {
 		written[i] = e
 	}
 	t.add(result.Name, Data, func(i int) string { return written[i].value })
-	t.add("95% interval", Interval, func(i int) string { return written[i].interval })
+	t.add("95% CI", Interval, func(i int) string { return written[i].interval })
 	t.add("theory", Theory, func(i int) string { return written[i].theory })
 }
 

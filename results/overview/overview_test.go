@@ -93,9 +93,9 @@ func TestTableShowsWhatVariesAndWhatIsAmiss(t *testing.T) {
 		titles = append(titles, column.Title)
 	}
 	for _, check := range [][2][]string{
-		{titles, {"noise_mv", "runs", "solved", "95% interval", "theory", "time_ms", "95% interval", "status"}},
+		{titles, {"noise_mv", "runs", "solved", "95% CI", "theory", "time_ms", "95% CI", "status"}},
 		{cellsOf(t, table, "time_ms"), {"≥1000", "2250", "-"}},
-		{cellsOf(t, table, "95% interval")[:1], {"[0.466, 0.534]"}},
+		{cellsOf(t, table, "95% CI")[:1], {"[0.466, 0.534]"}},
 		{cellsOf(t, table, "status"), {"", "3 failed", "unfinished"}},
 		{e.Totals().Warnings(), {"1 cell unfinished", "3 runs failed in 1 cell"}},
 		{{overview.Changed(e.Fixed())}, {"points 6"}},

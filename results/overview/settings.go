@@ -21,7 +21,15 @@ func (e *Experiment) Fixed() []Setting {
 		return nil
 	}
 	follows := func(name string) bool { return e.Factor(name) != nil && e.Factor(name).Follows }
-	return slices.DeleteFunc(settings(e.Summaries[0].Cell, follows), func(s Setting) bool { return e.Factor(s.Name) != nil })
+	var fixed []Setting
+	for _, setting := range settings(e.Summaries[0].Cell, follows) {
+		if e.Factor(setting.Name) == nil {
+			// In a subset, a swept parameter says which cells these are.
+			setting.IsDefault = setting.IsDefault && !slices.Contains(e.Swept, setting.Name)
+			fixed = append(fixed, setting)
+		}
+	}
+	return fixed
 }
 
 // Settings lists a cell's parameters that are not null.

@@ -74,6 +74,9 @@ func NewTable(header []string, rows [][]string) Table {
 // FindingTable lays out a finding, in at most maxRows rows.
 func FindingTable(finding experiments.Finding, maxRows int) Table {
 	table := NewTable(finding.Header, Spread(finding.Rows, maxRows))
+	for i, column := range table.Columns {
+		table.Columns[i] = column.Aligned()
+	}
 	if len(finding.Rows) > maxRows {
 		table.Notes = []string{fmt.Sprintf("%d of %s, evenly spaced.", maxRows, Count(len(finding.Rows), "row"))}
 	}
