@@ -34,3 +34,8 @@ func GridTime(steps int64, dt float64) float64 {
 	time, _ := strconv.ParseFloat(strconv.FormatFloat(float64(steps)*dt, 'g', 15, 64), 64)
 	return time
 }
+
+// CountOf is share·whole rounded half up, as if the share were exact in decimal.
+func CountOf(share float64, whole int) int {
+	return int(math.Floor(float64(share*float64(whole)*(1+gridSlack)) + 0.5))
+}

@@ -93,11 +93,6 @@ Limits: neurons × patterns is at most 2³³ for ` + "`hebb`" + `. For the other
 
 var guides = []experiments.Guide{{Param: "load", At: capacity, Label: "Hebbian capacity"}}
 
-// roundHalfUp forgives the rounding of a decimal share times a count.
-func roundHalfUp(share float64, count int) int {
-	return int(math.Floor(float64(share*float64(count)*(1+1e-15)) + 0.5))
-}
-
 func resolve(d *experiments.Draft) error {
 	neurons, blame := d.Int("neurons"), "patterns"
 	if d.Given("patterns") && d.Given("load") {
@@ -105,7 +100,7 @@ func resolve(d *experiments.Draft) error {
 	}
 	if d.Given("load") || !d.Has("patterns") {
 		d.Fill("load", 0.1)
-		count := roundHalfUp(d.Float("load"), neurons)
+		count := experiments.CountOf(d.Float("load"), neurons)
 		if count < 1 && d.Given("load") || count > maxPatterns {
 			return experiments.ParamErrorf("load", "load of %s on %d neurons is %d patterns; it must give 1 to %d",
 				d.Format("load"), neurons, count, int(maxPatterns))

@@ -33,7 +33,7 @@ func run(r experiments.Run) error {
 	}
 	// Neurons are interchangeable, so the first ones serve as a random choice.
 	w.state = w.patterns.Pattern(w.state, 0)
-	for i := range roundHalfUp(r.Float("flip"), neurons) {
+	for i := range experiments.CountOf(r.Float("flip"), neurons) {
 		w.state.Flip(i)
 	}
 	network.Start(w.state)

@@ -1,0 +1,5 @@
+package all
+
+import "github.com/neurosweep/neurosweep/experiments/stdp"
+
+func init() { register(stdp.Kind) }
