@@ -13,6 +13,7 @@ import (
 	_ "github.com/klauspost/cpuid/v2"
 	_ "github.com/mattn/go-runewidth"
 	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/santhosh-tekuri/jsonschema/v6"
 	_ "github.com/spf13/cobra"
 	_ "github.com/vbauerster/mpb/v8"
 	_ "github.com/zeebo/xxh3"

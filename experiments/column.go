@@ -86,6 +86,23 @@ func (c *Column) Value(row int) any {
 	return nil
 }
 
+// Slice is some of the rows, sharing their memory.
+func (c Column) Slice(from, to int) Column {
+	switch c.Type {
+	case Bool:
+		c.Bools = c.Bools[from:to]
+	case Int:
+		c.Ints = c.Ints[from:to]
+	case Float:
+		c.Floats = c.Floats[from:to]
+	case IntList:
+		c.IntLists = c.IntLists[from:to]
+	default:
+		c.Texts = c.Texts[from:to]
+	}
+	return c
+}
+
 // Append adds a copy of another column's values.
 func (c *Column) Append(other Column) {
 	c.Type = other.Type

@@ -125,6 +125,9 @@ type Result struct {
 	// LowerBoundIf names a Bool result. Where that is ever true, the mean of
 	// this one is only a lower bound.
 	LowerBoundIf string
+	// StandardError names the result that holds this one's standard error
+	// within a run, which gives a cell of one run its interval.
+	StandardError string
 	// Timed marks a measurement of time, which may differ between repeats.
 	Timed bool
 	// Minor results are left off the terminal's summary.

@@ -46,8 +46,10 @@ func Positive(hi float64) *Range { return &Range{Max: hi, OpenMin: true} }
 type Param struct {
 	// Name is the key in the file, without the unit: tau.
 	Name, Doc string
-	Type      Type
-	Unit      Unit
+	// Label names the parameter on an axis, without the unit. It defaults to Name.
+	Label string
+	Type  Type
+	Unit  Unit
 	// Default is nil if the parameter is optional or [Kind.Resolve] derives
 	// it; DefaultDoc then says how. A parameter added in a later release needs
 	// the default that reproduces the earlier results.

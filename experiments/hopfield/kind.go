@@ -58,9 +58,9 @@ Limits: neurons × patterns is at most 2³³ for ` + "`hebb`" + `. For the other
 	Params: []experiments.Param{
 		{Name: "neurons", Type: experiments.Int, Default: 100, Range: experiments.Between(1, 1e6), Doc: "Neurons in the network"},
 		{Name: "patterns", Type: experiments.Int, DefaultDoc: "from load", Range: experiments.Between(1, maxPatterns), Doc: "Patterns stored"},
-		{Name: "load", Type: experiments.Float, DefaultDoc: "0.1", Range: experiments.Positive(maxPatterns),
+		{Name: "load", Label: "patterns per neuron", Type: experiments.Float, DefaultDoc: "0.1", Range: experiments.Positive(maxPatterns),
 			Doc: "Instead of patterns: patterns per neuron, rounded half up to a count. Both columns hold what was used"},
-		{Name: "flip", Type: experiments.Float, Default: 0, Range: experiments.Between(0, 1), Doc: "Share of the cue's bits that are wrong, rounded half up to a count"},
+		{Name: "flip", Label: "share of the cue flipped", Type: experiments.Float, Default: 0, Range: experiments.Between(0, 1), Doc: "Share of the cue's bits that are wrong, rounded half up to a count"},
 		{Name: "dynamics", Type: experiments.Text, Default: "async", Choices: []string{"async", "sync"},
 			Doc: "One neuron at a time, in a fresh random order each sweep, or all at once"},
 		{Name: "rule", Type: experiments.Text, Default: "hebb", Choices: []string{"hebb", "storkey", "projection"}, Doc: "Learning rule"},
