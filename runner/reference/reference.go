@@ -98,9 +98,16 @@ func valuesOf(p *experiments.Param) string {
 	case r == nil:
 		return typeNames[p.Type]
 	}
-	bounds := bound(r.Min) + " to " + bound(r.Max)
-	if r.OpenMin {
+	var bounds string
+	switch unlimited := r.Max >= math.MaxFloat64; {
+	case r.OpenMin && unlimited:
+		bounds = "above " + bound(r.Min)
+	case r.OpenMin:
 		bounds = "above " + bound(r.Min) + ", to " + bound(r.Max)
+	case unlimited:
+		bounds = "from " + bound(r.Min)
+	default:
+		bounds = bound(r.Min) + " to " + bound(r.Max)
 	}
 	if p.Type == experiments.Int {
 		return "integer, " + bounds
@@ -108,13 +115,11 @@ func valuesOf(p *experiments.Param) string {
 	return strings.TrimSpace(bounds + " " + string(p.Unit))
 }
 
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
+
 func bound(x float64) string {
-	plain, short := strconv.FormatFloat(x, 'f', -1, 64), strconv.FormatFloat(x, 'e', -1, 64)
-	short = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(short)
-	switch {
-	case math.IsInf(x, 0):
-		return strings.NewReplacer("+", "", "Inf", "∞").Replace(plain)
-	case len(short)+2 < len(plain):
+	plain, short := strconv.FormatFloat(x, 'f', -1, 64), shortExponent.Replace(strconv.FormatFloat(x, 'e', -1, 64))
+	if len(short)+2 < len(plain) {
 		return short
 	}
 	return plain

@@ -18,7 +18,9 @@ func Text(kind *experiments.Kind, width int) string {
 		width = widestText
 	}
 	var text strings.Builder
-	say := func(indent int, words string) { text.WriteString(wrap(strings.ReplaceAll(words, "`", ""), indent, width)) }
+	say := func(indent int, words string) {
+		text.WriteString(wrap(strings.ReplaceAll(words, "`", ""), indent, width))
+	}
 	say(0, kind.Name+": "+kind.Title)
 	for _, section := range Sections(kind) {
 		text.WriteString("\n")

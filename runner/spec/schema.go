@@ -122,7 +122,7 @@ func valueSchema(p *experiments.Param) schema {
 	case p.Type == experiments.Bool:
 		return truthSchema()
 	case p.Unit != "":
-		return anyOf(text(numberSyntax+`\s*\*?\s*`+unitPattern(p.Unit)), schema{"const": 0}, text(`[-+−]?[0._]+(?:[eE][-+]?[0-9]+)?`))
+		return anyOf(text(numberSyntax+"[\\s\u00a0\u2009\u202f*]*"+unitPattern(p.Unit)), schema{"const": 0}, text(`[-+−]?[0._]+(?:[eE][-+]?[0-9]+)?`))
 	case p.Type == experiments.Int || p.Type == experiments.Float:
 		return numberSchema(p.Type, p.Range)
 	case p.OrNumber:
@@ -214,11 +214,15 @@ func requires(key string) schema {
 	return anyOf(schema{"required": []string{key}}, schema{"not": schema{"propertyNames": schema{"not": schema{"pattern": anySpelling(key)}}}})
 }
 
-func text(pattern string) schema { return schema{"type": "string", "pattern": `^\s*` + pattern + `\s*$`} }
+func text(pattern string) schema {
+	return schema{"type": "string", "pattern": `^\s*` + pattern + `\s*$`}
+}
 
 func anyOf(forms ...schema) schema { return schema{"anyOf": forms} }
 
-func orNull(forms ...schema) schema { return anyOf(append(slices.Clone(forms), schema{"type": "null"})...) }
+func orNull(forms ...schema) schema {
+	return anyOf(append(slices.Clone(forms), schema{"type": "null"})...)
+}
 
 func about(description string, s schema) schema { return with(s, "description", description) }
 

@@ -126,7 +126,9 @@ func TestValues(t *testing.T) {
 		{"label", "[010, yes, 'null']", "010, yes, null"},
 		{"alpha", "{from: 1, to: 1.5, step: 0.1}", "1, 1.25, 1.5"},
 	} {
-		if got := show(first(t, file("params:\n  "+c[0]+": "+c[1])), c[0]); got != c[2] {
+		text := file("params:\n  " + c[0] + ": " + c[1])
+		fitsSchema(t, text, true)
+		if got := show(first(t, text), c[0]); got != c[2] {
 			t.Errorf("%s: %s gives %s, want %s", c[0], c[1], got, c[2])
 		}
 	}
@@ -179,6 +181,7 @@ func TestSettings(t *testing.T) {
 		"seeds: 9\nuntil: {halfwidth: 2, of: rate_hz}":       "{0 9} &{rate_hz 1 2 0} false [] 0",
 		"seeds: 9\nuntil: {halfwidth: 0.1 kHz, of: Rate_Hz}": "{0 9} &{rate_hz 1 100 0} false [] 0",
 	} {
+		fitsSchema(t, file(body), true)
 		if got := settings(first(t, file(body))); got != want {
 			t.Errorf("%q gives %s, want %s", body, got, want)
 		}
@@ -213,6 +216,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"experiments:\n  a: {seeds: 3, <<: *d, params: {<<: [*p, {dt: 1 ms}], max_epochs: *few}}",
 		"its own YAML": first(t, clean).YAML(),
 	} {
+		fitsSchema(t, text, true)
 		sameExperiment(t, name, first(t, text), first(t, clean))
 	}
 }
