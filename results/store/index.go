@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"strconv"
@@ -123,8 +124,8 @@ var noRows = &columnar.Layout{Rows: columnar.Cells}
 
 // ending is everything that follows a file's row groups.
 func ending(layout *columnar.Layout, h header, pieces []byte, groups []columnar.Group) ([]byte, error) {
-	h.Format = formatVersion
-	labels := []string{"neurosweep.format", strconv.Itoa(formatVersion)}
+	h.Format = cmp.Or(h.Format, formatVersion)
+	labels := []string{"neurosweep.format", strconv.Itoa(h.Format)}
 	if len(h.Builds) > 0 {
 		labels = append(labels, "neurosweep.builds", string(mustMarshal(h.Builds)))
 	}
