@@ -18,6 +18,8 @@ import (
 type ReplayOptions struct {
 	// Count is as in `record: {voltage: 3}`, for every counted table; 0 is all.
 	Count int64
+	// Record is as in [experiments.Span]; nil records every table whole.
+	Record []int64
 	// MaxRows is how many of each table's first rows are kept; 0 is all.
 	MaxRows int
 }
@@ -64,6 +66,9 @@ func Replay(ctx context.Context, folder *store.Folder, cell *experiments.Cell, s
 			record[i] = cmp.Or(o.Count, experiments.All)
 		}
 	}
+	if o.Record != nil {
+		record = o.Record
+	}
 	r := &Replayed{TableRows: map[string]int64{}}
 	r.Recorded = experiments.Recorded{Cell: cell, Seed: seed, Tables: map[string][]experiments.Column{}}
 	host := newSoloHost()
@@ -96,14 +101,9 @@ func (r *Replayed) keep(table string, columns []experiments.Column, maxRows int)
 		rows = min(rows, maxRows-kept[0].Len())
 	}
 	for i, c := range columns {
-		kept[i].Append(experiments.Column{
-			Type: c.Type, Bools: first(c.Bools, rows), Ints: first(c.Ints, rows), Floats: first(c.Floats, rows),
-			Texts: first(c.Texts, rows), IntLists: first(c.IntLists, rows),
-		})
+		kept[i].Append(c.Slice(0, rows))
 	}
 }
-
-func first[T any](values []T, n int) []T { return values[:min(n, len(values))] }
 
 func rowOf(columns []experiments.Column, failures map[int]string, i int) Row {
 	row := Row{Values: make([]any, len(columns))}
