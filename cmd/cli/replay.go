@@ -59,20 +59,18 @@ The exit code is 1 if the run differs from its row, and 4 if it fails as stored.
 	return command
 }
 
-// replayCount bounds counted tables, so that a large population replays in
-// about the time of its run.
-const replayCount = 100
-
 // replay is one cell's run on its way to the screen.
 type replay struct {
 	*selected
 	out    string
 	screen *terminal.Screen
+	record []int64
 	result *runner.Replayed
 }
 
 func (r *replay) run(ctx context.Context, seed int64, rows int) (err error) {
-	options := runner.ReplayOptions{Count: replayCount, MaxRows: report.MaxDrawnRows}
+	r.record = recordFor(r.cells[0])
+	options := runner.ReplayOptions{Record: r.record, MaxRows: report.MaxDrawnRows}
 	if r.result, err = runner.Replay(ctx, r.Folder, r.cells[0], seed, options); err != nil {
 		return err
 	}
@@ -127,14 +125,14 @@ func (r *replay) results() experiments.Finding {
 
 func (r *replay) tables(rows int) []experiments.Finding {
 	var findings []experiments.Finding
-	for _, table := range r.Kind.Tables {
+	for t, table := range r.Kind.Tables {
 		columns := r.result.Tables[table.Name]
 		if len(columns) == 0 || rows == 0 {
 			continue
 		}
 		finding := experiments.Finding{Title: table.Name + ": " + overview.Count(r.result.TableRows[table.Name], "row")}
-		if table.Counted != "" {
-			finding.Title += fmt.Sprintf(" (%s below %d)", table.Counted, replayCount)
+		if r.record[t] != experiments.All {
+			finding.Title += fmt.Sprintf(" (%s below %d)", table.Counted, r.record[t])
 		}
 		if rows < columns[0].Len() {
 			finding.Title += fmt.Sprintf(", the first %d", rows)
@@ -192,4 +190,18 @@ func (r *replay) verdict() error {
 		return err
 	}
 	return &exitError{errors.New(strings.TrimSpace("the run failed: " + overview.Printable(run.Failure) + "\n" + run.Stack)), exitFailedRuns}
+}
+
+// recordFor turns on all of a cell's tables. A counted one gets the largest
+// round count whose rows can all be drawn, with room for a low estimate.
+func recordFor(cell *experiments.Cell) []int64 {
+	var record []int64
+	for _, table := range cell.Kind.Tables {
+		counts := []int64{experiments.All, 1000, 200, 50, 10, 3, 1}
+		for table.Counted != "" && table.Rows != nil && len(counts) > 1 && table.Rows(cell, counts[0]) > report.MaxDrawnRows/4 {
+			counts = counts[1:]
+		}
+		record = append(record, counts[0])
+	}
+	return record
 }

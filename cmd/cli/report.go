@@ -119,6 +119,9 @@ func (a *app) section(dir, name string) (report.Section, runner.Notes, error) {
 	}
 	notes := runner.NotesOf(folder)
 	section := report.Section{Folder: folder, File: notes.File, Set: notes.Set, YAML: notes.YAML}
+	if beside, _ := filepath.Abs(filepath.Dir(notes.File)); beside != notes.DataDir && slices.ContainsFunc(folder.Plan.Cells, readsData) {
+		section.DataDir = notes.DataDir
+	}
 	if section.Experiment, err = runner.Overview(folder); err == nil && isWorthExplaining(section) {
 		// The section is whole without it, and `replay` reports the error.
 		section.Detail, _ = explain(section.Summaries[0].Cell, folder.Plan.Seeds.From)
@@ -134,6 +137,12 @@ func isWorthExplaining(s report.Section) bool {
 		return false
 	}
 	cell := s.Summaries[0].Cell
-	hasFile := slices.ContainsFunc(s.Kind.Params, func(p experiments.Param) bool { return p.Type == experiments.File && cell.Has(p.Name) })
-	return !hasFile && s.Kind.CostOf(cell).Nanos < maxNanos
+	return !readsData(cell) && s.Kind.CostOf(cell).Nanos < maxNanos
+}
+
+func readsData(cell *experiments.Cell) bool {
+	return slices.ContainsFunc(cell.Values, func(value any) bool {
+		_, isFile := value.(*experiments.DataFile)
+		return isFile
+	})
 }

@@ -18,7 +18,7 @@ func (c *chart) paramAxis(f *overview.Factor, log bool) (*scale, []float64) {
 	for i, value := range f.Levels {
 		places[i] = overview.Number(value)
 	}
-	s := newScale(withUnit(spaced(f.Name), f.Unit), places[0] > 0 && (log || looksLogarithmic(places)))
+	s := newScale(withUnit(cmp.Or(f.Label, spaced(f.Name)), f.Unit), places[0] > 0 && (log || looksLogarithmic(places)))
 	zeroAndDecades := places[0] == 0 && len(places) <= 12 && looksLogarithmic(places[1:]) && places[len(places)-1] >= 100*places[1]
 	if !math.IsNaN(places[0]) && !zeroAndDecades {
 		s.include(places...)

@@ -43,7 +43,7 @@ func drawCharts(e *overview.Experiment, charts []experiments.Chart) []*Picture {
 	drawn := map[string]bool{}
 	for _, declared := range charts {
 		c := newChart(e, declared)
-		if c == nil {
+		if c == nil || pictures != nil && c.isFlat() {
 			continue
 		}
 		content := fmt.Sprint(c.results, c.along.Name, c.Against, c.Across)
@@ -79,6 +79,10 @@ func ownMap(e *overview.Experiment) []experiments.Chart {
 		if f.IsNumeric() && !f.Follows && len(f.Levels) > maxCurves {
 			long = append(long, f.Name)
 		}
+	}
+	if len(e.Kind.Charts) > 0 {
+		rank := func(name string) uint { return uint(slices.Index(e.Kind.Charts[0].Along, name)) } // unlisted ones last
+		slices.SortStableFunc(long, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 	own := ownCharts(e)
 	if len(long) < 2 || len(own) == 0 || !slices.Contains(e.Splitters(e.Factor(long[0])), e.Factor(long[1])) {
@@ -197,6 +201,37 @@ func (c *chart) groups(cells []int, factors []*overview.Factor, most int) [][]in
 	return overview.Spread(groups, most)
 }
 
+// panelGroups makes a panel of each group of cells. While there would be too
+// many, it holds one more factor at its middle value.
+func (c *chart) panelGroups(cells []int, factors []*overview.Factor) (titles []string, groups [][]int) {
+	free := len(factors)
+	for ; free > 1 && len(overview.Groups(cells, factors[:free])) > maxPanels; free-- {
+		levels := overview.Groups(cells, factors[free-1:free])
+		cells = levels[len(levels)/2]
+	}
+	if free < len(factors) {
+		c.notes = append(c.notes, "Only at "+overview.Describe(cells[0], factors[free:])+".")
+	}
+	groups = c.groups(cells, factors[:free], maxPanels)
+	for _, group := range groups {
+		titles = append(titles, overview.Describe(group[0], factors[:free]))
+	}
+	return titles, groups
+}
+
+// isFlat reports whether the chart would show one value all along.
+func (c *chart) isFlat() bool {
+	means := map[float64]bool{}
+	for _, r := range c.results {
+		for i := 0; i < len(c.Summaries) && len(means) < 2; i++ {
+			if s := c.Stat(i, r); s.N > 0 {
+				means[s.Mean] = true
+			}
+		}
+	}
+	return len(means) < 2
+}
+
 // finish names the picture, and says how many runs stand behind each point.
 func (c *chart) finish(p *Picture, ownTitle string) *Picture {
 	p.Name, p.Title, p.note = c.Chart.Name, cmp.Or(c.Title, ownTitle), strings.Join(c.notes, " ")
@@ -207,7 +242,11 @@ func (c *chart) finish(p *Picture, ownTitle string) *Picture {
 		p.Caption = humanize.Comma(fewest) + " to " + p.Caption
 	}
 	if slices.ContainsFunc(p.panels, func(panel panel) bool { return slices.ContainsFunc(panel.layers, layer.showsIntervals) }) {
-		p.Caption += ", with 95% intervals"
+		if slices.ContainsFunc(c.results, func(r int) bool { return c.StandardError(r) >= 0 }) {
+			p.Caption += ", with 1.96 standard errors within the run"
+		} else {
+			p.Caption += ", with 95% intervals"
+		}
 	}
 	p.Caption += "."
 	return p

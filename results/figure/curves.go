@@ -65,8 +65,9 @@ func (c *chart) curves() *Picture {
 			addPanel(c.label(r), shown, []int{r})
 		}
 	} else {
-		for _, cells := range c.groups(shown, panelled, maxPanels) {
-			addPanel(overview.Describe(cells[0], panelled), cells, c.results)
+		titles, groups := c.panelGroups(shown, panelled)
+		for n, cells := range groups {
+			addPanel(titles[n], cells, c.results)
 		}
 	}
 	c.addCurves(p, panels)

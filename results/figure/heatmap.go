@@ -7,55 +7,74 @@ import (
 	"github.com/neurosweep/neurosweep/results/overview"
 )
 
+// maxTileMarks is the most tiles of a panel that get one sort of mark.
+const maxTileMarks = 400
+
+// mapping is a heat map in the making.
+type mapping struct {
+	chart
+	picture *Picture
+	result  int
+	across  *overview.Factor
+	// xs and ys are the levels' places, columns and rows their edges.
+	xs, ys, columns, rows []float64
+}
+
 // heatMap shades a tile for each cell by one result.
 func (c *chart) heatMap(result int) *Picture {
-	notes := c.notes
-	defer func() { c.notes = notes }()
-	across := c.Factor(c.Across)
 	p := &Picture{shade: c.resultAxis([]int{result}, c.LogY)}
-	var xs, ys []float64
-	p.x, xs = c.paramAxis(c.along, c.LogX)
-	p.y, ys = c.paramAxis(across, false)
+	m := mapping{chart: *c, picture: p, result: result, across: c.Factor(c.Across)}
+	p.x, m.xs = m.paramAxis(m.along, m.LogX)
+	p.y, m.ys = m.paramAxis(m.across, false)
 	p.x.tight, p.y.tight, p.shade.tight = true, true, true
-	p.x.stops, p.y.stops = xs, ys
-	columns, rows := edges(p.x, xs), edges(p.y, ys)
+	p.x.stops, p.y.stops = m.xs, m.ys
+	m.columns, m.rows = edges(p.x, m.xs), edges(p.y, m.ys)
 
-	splitters := c.Splitters(c.along, across)
-	for _, cells := range c.groups(c.Cells(), splitters, maxPanels) {
-		panel := panel{title: overview.Describe(cells[0], splitters)}
-		for _, row := range overview.Groups(cells, []*overview.Factor{across}) {
-			row = overview.Sorted(row, []*overview.Factor{c.along})
-			own := c.rowEdges(p.x, row, xs)
-			for n, i := range row {
-				x, y := c.along.Level[i], across.Level[i]
-				t := tile{columns[x], columns[x+1], rows[y], rows[y+1], c.Stat(i, result).Mean}
-				if own != nil {
-					t.left, t.right = own[n], own[n+1]
-				}
-				if !math.IsNaN(xs[x] + ys[y]) {
-					panel.tiles = append(panel.tiles, t)
-					p.includeTile(t)
-				}
-			}
-		}
-		mark := func(label string, l look, applies func(cell int) bool) {
-			marks := layer{look: l}
-			for _, i := range overview.Spread(slices.DeleteFunc(slices.Clone(cells), func(i int) bool { return !applies(i) }), 400) {
-				marks.x, marks.y = append(marks.x, xs[c.along.Level[i]]), append(marks.y, ys[across.Level[i]])
-				p.explain(label, l)
-			}
-			panel.layers = append(panel.layers, marks)
-		}
-		mark("lower bound", look{glyphs, ink, glyph{triangle, true}}, func(i int) bool { return c.IsLowerBound(i, result) })
-		mark("unfinished", unfinishedLook, c.IsUnfinished)
-		mark("failed runs", look{glyphs, palette[1], failedLook.glyph}, func(i int) bool { return c.Summaries[i].Failed > 0 })
-		p.panels = append(p.panels, panel)
+	titles, groups := m.panelGroups(m.Cells(), m.Splitters(m.along, m.across))
+	for n, cells := range groups {
+		p.panels = append(p.panels, panel{title: titles[n], tiles: m.tiles(cells), layers: m.marks(cells)})
 	}
-	c.finish(p, p.shade.label+" over "+spaced(c.along.Name)+" and "+spaced(across.Name))
+	m.finish(p, p.shade.label+" over "+p.x.label+" and "+p.y.label)
 	if len(c.Results) > 1 {
 		p.Name += "-" + c.Kind.Results[result].Name
 	}
 	return p
+}
+
+func (m *mapping) tiles(cells []int) []tile {
+	var tiles []tile
+	for _, row := range overview.Groups(cells, []*overview.Factor{m.across}) {
+		row = overview.Sorted(row, []*overview.Factor{m.along})
+		own := m.rowEdges(row)
+		for n, i := range row {
+			x, y := m.along.Level[i], m.across.Level[i]
+			t := tile{m.columns[x], m.columns[x+1], m.rows[y], m.rows[y+1], m.Stat(i, m.result).Mean}
+			if own != nil {
+				t.left, t.right = own[n], own[n+1]
+			}
+			if !math.IsNaN(m.xs[x] + m.ys[y]) {
+				tiles = append(tiles, t)
+				m.picture.includeTile(t)
+			}
+		}
+	}
+	return tiles
+}
+
+func (m *mapping) marks(cells []int) []layer {
+	mark := func(label string, l look, applies func(cell int) bool) layer {
+		marks := layer{look: l}
+		for _, i := range overview.Spread(slices.DeleteFunc(slices.Clone(cells), func(i int) bool { return !applies(i) }), maxTileMarks) {
+			marks.x, marks.y = append(marks.x, m.xs[m.along.Level[i]]), append(marks.y, m.ys[m.across.Level[i]])
+			m.picture.explain(label, l)
+		}
+		return marks
+	}
+	return []layer{
+		mark("lower bound", look{glyphs, ink, glyph{triangle, true}}, func(i int) bool { return m.IsLowerBound(i, m.result) }),
+		mark("unfinished", unfinishedLook, m.IsUnfinished),
+		mark("failed runs", look{glyphs, palette[1], failedLook.glyph}, func(i int) bool { return m.Summaries[i].Failed > 0 }),
+	}
 }
 
 func (p *Picture) includeTile(t tile) {
@@ -71,16 +90,16 @@ func (p *Picture) includeTile(t tile) {
 }
 
 // rowEdges is nil unless the row has values of its own along x, as when
-// rounding makes them differ from row to row.
-func (c *chart) rowEdges(x *scale, row []int, places []float64) []float64 {
-	if x.names != nil || len(row) < 2 || 2*len(row) > len(places) {
+// rounding makes them differ from row to row. Its tiles then meet halfway.
+func (m *mapping) rowEdges(row []int) []float64 {
+	if m.picture.x.names != nil || len(row) < 2 || len(row) == len(m.xs) {
 		return nil
 	}
 	own := make([]float64, len(row))
 	for n, i := range row {
-		own[n] = places[c.along.Level[i]]
+		own[n] = m.xs[m.along.Level[i]]
 	}
-	return edges(x, own)
+	return edges(m.picture.x, own)
 }
 
 // edges lie halfway between two or more ascending places, and as far outside.

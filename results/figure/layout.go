@@ -30,6 +30,7 @@ type layout struct {
 	*Picture
 	width, height vg.Length
 	columns, rows int
+	titleLines    int // above each panel
 	heading       []headingLine
 	legendRows    [][]entry
 }
@@ -45,6 +46,11 @@ func (p *Picture) layout() *layout {
 		l.rows = (n + 2) / 3
 		l.columns = (n + l.rows - 1) / l.rows
 		l.width, l.height = wideWidth, vg.Length(l.rows)*panelHeight+20
+	}
+	for i := range p.panels {
+		if title := l.panelTitle(&p.panels[i]); title != "" {
+			l.titleLines = max(l.titleLines, 1+strings.Count(title, "\n"))
+		}
 	}
 	l.addHeading(p.Title, textStyle(titleSize, ink))
 	l.addHeading(p.note, textStyle(smallSize, grey))
@@ -67,6 +73,19 @@ func (l *layout) addHeading(words string, style text.Style) {
 			l.heading = append(l.heading, headingLine{word, style})
 		}
 	}
+}
+
+// panelTitle gives each parameter a line if one line would be too long.
+func (l *layout) panelTitle(p *panel) string {
+	letters := int((l.width - barWidth) / vg.Length(l.columns) / 4.8)
+	if title := overview.Printable(p.title); len(title) <= letters {
+		return title
+	}
+	lines := strings.SplitN(p.title, ", ", 3)
+	for i, line := range lines {
+		lines[i] = shorten(line, letters)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (e entry) text() string { return shorten(e.label, 70) }
@@ -139,14 +158,14 @@ func (l *layout) drawPanel(c draw.Canvas, i int) frame {
 	if i%l.columns > 0 {
 		axes.Y.Label.Text = " "
 	}
-	if panel.title != "" {
-		c.Max.Y -= lineHeight
+	if l.titleLines > 0 {
+		c.Max.Y -= 3 + vg.Length(l.titleLines)*smallSize
 	}
 	c.Max.X -= 4
 	f := frame{Canvas: axes.DataCanvas(c), x: l.x, y: l.y}
 	title := textStyle(smallSize, ink)
 	title.XAlign = text.XCenter
-	c.FillText(title, vg.Point{X: f.Center().X, Y: c.Max.Y + 2}, shorten(panel.title, int(c.Size().X/4.4)))
+	c.FillText(title, vg.Point{X: f.Center().X, Y: c.Max.Y + 2}, l.panelTitle(panel))
 
 	if l.shade == nil {
 		drawGrid(f, axes.Y.Tick.Marker.Ticks(0, 1))

@@ -36,7 +36,11 @@ func (t *tabulation) addResult(r int) {
 		written[i] = e
 	}
 	t.add(result.Name, Data, func(i int) string { return written[i].value })
-	t.add("95% CI", Interval, func(i int) string { return written[i].interval })
+	interval := "95% CI"
+	if t.StandardError(r) >= 0 {
+		interval = "1.96 SE"
+	}
+	t.add(interval, Interval, func(i int) string { return written[i].interval })
 	t.add("theory", Theory, func(i int) string { return written[i].theory })
 }
 

@@ -6,6 +6,7 @@ package overview
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/neurosweep/neurosweep/experiments"
@@ -25,8 +26,9 @@ type Experiment struct {
 	// opposed to those that only follow. If it is nil, the values decide.
 	Swept []string
 
-	factorsOnce sync.Once
-	factors     []*Factor
+	factorsOnce, repeatedOnce sync.Once
+	repeated                  bool
+	factors                   []*Factor
 }
 
 // IsUnfinished reports whether cell i has runs still to come.
@@ -36,11 +38,32 @@ func (e *Experiment) IsUnfinished(i int) bool {
 
 // Stat is one result of cell i. Without values, its estimates are NaN.
 func (e *Experiment) Stat(i, result int) experiments.Stat {
-	if stats := e.Summaries[i].Stats; stats != nil {
-		return stats[result]
+	stats := e.Summaries[i].Stats
+	if stats == nil {
+		nan := math.NaN()
+		return experiments.Stat{Mean: nan, Lo: nan, Hi: nan, SD: nan, Min: nan, Median: nan, Q90: nan, Max: nan, Theory: nan}
 	}
-	nan := math.NaN()
-	return experiments.Stat{Mean: nan, Lo: nan, Hi: nan, SD: nan, Min: nan, Median: nan, Q90: nan, Max: nan, Theory: nan}
+	s := stats[result]
+	if se := e.StandardError(result); se >= 0 && stats[se].Mean > 0 {
+		s.Lo, s.Hi = s.Mean-1.96*stats[se].Mean, s.Mean+1.96*stats[se].Mean
+	}
+	return s
+}
+
+// StandardError is the result that gives this one an interval of 1.96 times
+// itself, or -1. It stands in only where no cell has a second run.
+func (e *Experiment) StandardError(result int) int {
+	name := e.Kind.Results[result].StandardError
+	if name == "" {
+		return -1
+	}
+	e.repeatedOnce.Do(func() {
+		e.repeated = slices.ContainsFunc(e.Summaries, func(s experiments.Summary) bool { return s.Runs > 1 })
+	})
+	if e.repeated {
+		return -1
+	}
+	return e.Kind.ResultIndex(name)
 }
 
 // IsLowerBound reports whether some run of cell i was cut short, so that the

@@ -157,3 +157,18 @@ func TestShellReadsBackEachWord(t *testing.T) {
 		t.Errorf("%s printed %q, %v", script, out, err)
 	}
 }
+
+func TestStandardErrorStandsInForSingleRunsOnly(t *testing.T) {
+	kind := &experiments.Kind{Results: []experiments.Result{
+		{Name: "rate", Type: experiments.Float, StandardError: "se"}, {Name: "se", Type: experiments.Float},
+	}}
+	cell, _ := kind.CellOf(nil)
+	for runs, want := range map[int64][2]string{1: {"1.96 SE", "±0.98"}, 2: {"95% CI", "±3.0"}} {
+		e := &overview.Experiment{Kind: kind, Summaries: []experiments.Summary{
+			{Cell: cell, Runs: runs, Stats: []experiments.Stat{{N: runs, Mean: 20, Lo: 17, Hi: 23}, {N: runs, Mean: 0.5}}},
+		}}
+		if got := cellsOf(t, e.Table(1, true), want[0]); got[0] != want[1] {
+			t.Errorf("%d runs: %s", runs, got)
+		}
+	}
+}

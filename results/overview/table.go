@@ -108,7 +108,8 @@ func (e *Experiment) Table(maxRows int, brief bool) Table {
 		t.add("runs", Data, func(i int) string { return humanize.Comma(e.Summaries[i].Runs) })
 	}
 	for r, result := range e.Kind.Results {
-		if e.HasValues(r) && !(brief && result.Minor) {
+		isError := slices.ContainsFunc(e.Kind.Results, func(of experiments.Result) bool { return of.StandardError == result.Name })
+		if e.HasValues(r) && !(brief && (result.Minor || isError)) {
 			t.addResult(r)
 		}
 	}

@@ -16,6 +16,9 @@ func (s *Section) commands(dir string) []command {
 	var commands []command
 	if s.File != "" {
 		words := []string{"run", asPath(s.File), "--only", s.Name}
+		if s.DataDir != "" {
+			words = append(words, "--data-dir", s.DataDir)
+		}
 		for _, setting := range s.Set {
 			words = append(words, "--set", setting)
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// MaxDrawnRows is about how many of a recorded table's first rows are drawn.
+	// MaxDrawnRows is how many of a recorded table's first rows are drawn.
 	MaxDrawnRows = 400_000
 	// maxDrawnRuns is how many cells have a recorded run drawn.
 	maxDrawnRuns = 4
@@ -94,12 +94,13 @@ func (v *view) readRun(cell *experiments.Cell, seed int64) (run experiments.Reco
 			Cells: func(c *experiments.Cell) bool { return c.ID == cell.ID },
 		}
 		err := v.Folder.Scan(query, func(chunk *columnar.Chunk) error {
-			if columns[0].Len() >= MaxDrawnRows {
+			room := MaxDrawnRows - columns[0].Len()
+			for c := range columns {
+				columns[c].Append(chunk.Columns[c].Slice(0, min(room, chunk.Rows)))
+			}
+			if chunk.Rows > room {
 				cut = append(cut, table.Name)
 				return store.Stop
-			}
-			for c := range columns {
-				columns[c].Append(chunk.Columns[c])
 			}
 			return nil
 		})

@@ -50,6 +50,8 @@ type Section struct {
 	Folder *store.Folder
 	// File is the experiment file as typed, and empty for a sweep made in Go.
 	File string
+	// DataDir is where data paths start, if not beside the file.
+	DataDir string
 	// Set holds the --set arguments, and YAML the experiment's text.
 	Set  []string
 	YAML string
