@@ -216,7 +216,7 @@ func (l *layout) takeHeader(i int) error {
 	}
 	l.firstLine = l.sample[i+1].line
 	if len(l.header) < l.width {
-		return fmt.Errorf("line %d names %d columns, but the rows below it have %d cells; name every column%s",
+		return fmt.Errorf("row %d names %d columns, but the rows below it have %d cells; name every column%s",
 			l.sample[i].line, len(l.header), l.width, l.commaHint())
 	}
 	l.width = len(l.header)

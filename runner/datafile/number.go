@@ -62,7 +62,7 @@ func (m *markUse) note(mark byte, cell string, line int) {
 // need a number that settles it.
 func checkMarks(point, comma markUse, separator rune) error {
 	if point.line > 0 && comma.line > 0 {
-		return fmt.Errorf("line %d has %q but line %d has %q, so the decimal mark is ambiguous; use one mark throughout, and no thousands separators",
+		return fmt.Errorf("row %d has %q but row %d has %q, so the decimal mark is ambiguous; use one mark throughout, and no thousands separators",
 			point.line, point.example, comma.line, comma.example)
 	}
 	unusual := comma
@@ -70,7 +70,7 @@ func checkMarks(point, comma markUse, separator rune) error {
 		unusual = point
 	}
 	if unusual.line > 0 && !unusual.decimal {
-		return fmt.Errorf("line %d: %q is ambiguous, as its mark could be decimal or separate thousands; save the file with commas between cells, decimal points and no thousands separators",
+		return fmt.Errorf("row %d: %q is ambiguous, as its mark could be decimal or separate thousands; save the file with commas between cells, decimal points and no thousands separators",
 			unusual.line, unusual.example)
 	}
 	return nil

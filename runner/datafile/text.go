@@ -83,13 +83,13 @@ func isComment(r row) bool {
 
 func (t *table) add(r row) error {
 	if strings.Contains(r.cells[len(r.cells)-1], "\n") {
-		return fmt.Errorf("line %d: a quote opens a cell that runs on to the next line; close or remove the quote", r.line)
+		return fmt.Errorf("row %d: a quote opens a cell that runs on to the next line; close or remove the quote", r.line)
 	}
 	if len(r.cells) > t.width {
-		return fmt.Errorf("line %d has %d cells, but the table has %d columns; remove what is extra%s", r.line, len(r.cells), t.width, t.commaHint())
+		return fmt.Errorf("row %d has %d cells, but the table has %d columns; remove what is extra%s", r.line, len(r.cells), t.width, t.commaHint())
 	}
 	if missing := len(r.cells); missing < t.width {
-		return fmt.Errorf("line %d, column %s is empty: the row has %d of the table's %d cells; fill it in or remove the row", r.line, t.columnName(missing), missing, t.width)
+		return fmt.Errorf("row %d, column %s is empty, as the row has only %d of the table's %d cells; fill it in or remove the row", r.line, t.columnName(missing), missing, t.width)
 	}
 	t.lines = append(t.lines, r.line)
 	for j, cell := range r.cells {

@@ -106,6 +106,7 @@ func TestMistakesInAFile(t *testing.T) {
 		{"experiments:\n\ta: {kind: toy}", "2:1", "not tabs"},
 		{"experiments:\n\u00a0\u00a0a: {kind: toy}", "2:1", "no-break"},
 		{"experiments:\n  a: {kind: toy\n", "3:1", "from line 2; close each bracket"},
+		{"experiments:\n  a:\n    kind:\u00a0toy\n    seeds: 1", "4:10", "no-break"},
 		{"experiments:\n  a: *b", "2:6", "define &name"},
 		{"experiments: &a\n  a: *a", "2:6", "inside its own anchor"},
 		{file("params: {dt: 50 \xb5s}"), "4:21", "UTF-8"},

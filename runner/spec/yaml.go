@@ -70,7 +70,7 @@ func syntaxError(file string, text []byte, err error) error {
 	if load.ContextMsg != "" && load.ContextMark.Line > 0 {
 		message += fmt.Sprintf(" %s from line %d", load.ContextMsg, load.ContextMark.Line)
 	}
-	return at.errorf("not valid YAML: %s; %s", message, syntaxFix(lineOf(text, at.line), message))
+	return at.errorf("not valid YAML: %s; %s", message, syntaxFix(lineOf(text, at.line-1), lineOf(text, at.line), message))
 }
 
 func lineOf(text []byte, number int) string {
@@ -82,13 +82,17 @@ func lineOf(text []byte, number int) string {
 	return ""
 }
 
-func syntaxFix(line, message string) string {
+func syntaxFix(previous, line, message string) string {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
 	case strings.Contains(message, "max depth"):
 		return "nest less deeply"
 	case strings.Contains(indent, "\t"):
 		return "indent with spaces, not tabs"
+	case strings.Contains(line, "\u00a0") || strings.Contains(previous, "\u00a0"):
+		return "replace the no-break spaces, as pasted from a web page, with plain ones"
+	case strings.HasPrefix(line, "```"):
+		return "remove the ``` lines"
 	case strings.Contains(message, "anchor"):
 		return "define &name before *name uses it"
 	case strings.Contains(message, "escape") || strings.Contains(message, "hexadecimal"):
