@@ -20,13 +20,18 @@ func (s *Stepper) implicit(t, h float64, from, to []float64) {
 	s.searches = append(s.searches[:0], make([]search, neurons)...)
 	for guess, open := 0, true; open && guess < maxGuesses; guess++ {
 		s.derive(t+h, to, slope, s.rate)
-		for i := neurons; i < len(to); i++ {
-			to[i] = solved(i)
+		for first := neurons; first < len(to); first += neurons {
+			for i := range s.searches {
+				if !s.searches[i].done {
+					to[first+i] = solved(first + i)
+				}
+			}
 		}
 		s.derive(t+h, to, slope, s.rate)
 		open = false
 		for i := range s.searches {
-			if miss := solved(i) - to[i]; math.Abs(miss) > 1e-12*(1+math.Abs(to[i])) {
+			miss := solved(i) - to[i]
+			if s.searches[i].done = !(math.Abs(miss) > 1e-12*(1+math.Abs(to[i]))); !s.searches[i].done {
 				to[i], open = s.searches[i].next(to[i], miss), true
 			}
 		}
@@ -36,9 +41,9 @@ func (s *Stepper) implicit(t, h float64, from, to []float64) {
 // search finds where a function falls through zero: by secants, kept within
 // the bracket once there is one, and heading for one until then.
 type search struct {
-	x, f            float64 // the last guess and its value
-	lo, hi          float64
-	hasLow, hasHigh bool
+	x, f                  float64 // the last guess and its value
+	lo, hi                float64
+	hasLow, hasHigh, done bool
 }
 
 // next takes the value f at the guess x, and returns the next guess.

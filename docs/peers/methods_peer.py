@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Time Brian2's integration methods in C++ standalone mode and print one JSON line.
+
+Each method steps its own population in one compiled program, on one thread.
+`neuron_steps_per_s` maps a method to its speed in the simulation loop alone.
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import brian2 as b2
+import numpy as np
+from brian2 import ms, mV
+
+LIF = """
+dv/dt = (drive + {sine} - v)/(10*ms) : volt (unless refractory)
+drive : volt (constant)
+"""
+
+HH = """
+dv/dt = (18 + 120*m**3*h*(50 - v) + 36*n**4*(-77 - v) + 0.3*(-54.387 - v))/ms : 1
+dm/dt = ((1 - m)/exprel(-(v + 40)/10) - 4*exp(-(v + 65)/18)*m)/ms : 1
+dh/dt = (0.07*exp(-(v + 65)/20)*(1 - h) - h/(1 + exp(-(v + 35)/10)))/ms : 1
+dn/dt = (0.1*(1 - n)/exprel(-(v + 55)/10) - 0.125*exp(-(v + 65)/80)*n)/ms : 1
+"""
+
+# The same rates without exprel: 0/0 at two voltages, but they can be vectorised.
+HH_PLAIN = HH.replace("/exprel(-(v + 40)/10)", "*0.1*(v + 40)/(1 - exp(-(v + 40)/10))").replace(
+    "/exprel(-(v + 55)/10)", "*0.1*(v + 55)/(1 - exp(-(v + 55)/10))"
+)
+
+# model: (equations, default methods, dt in ms, default seconds)
+MODELS: dict[str, tuple[str, str, float, float]] = {
+    "lif": (LIF.format(sine="0*mV"), "exact,euler,rk2,rk4", 0.1, 1.0),
+    "lif-sine": (LIF.format(sine="5*mV*sin(2*pi*40*Hz*t)"), "euler,rk4", 0.1, 1.0),
+    "hh": (HH, "euler,rk2,rk4,exponential_euler", 0.01, 0.01),
+    "hh-plain": (HH_PLAIN, "euler,rk2,rk4,exponential_euler", 0.01, 0.01),
+}
+
+
+def population(model: str, method: str, neurons: int) -> b2.Network:
+    """Build one population. LIF spikes are counted; Hodgkin-Huxley is only stepped."""
+    equations = MODELS[model][0]
+    if model.startswith("hh"):
+        cells = b2.NeuronGroup(neurons, equations, method=method)
+        cells.v, cells.m, cells.h, cells.n = -65, 0.0529, 0.5961, 0.3177
+        return b2.Network(cells)
+    cells = b2.NeuronGroup(
+        neurons, equations, threshold="v > 15*mV", reset="v = 0*mV", refractory=2 * ms, method=method
+    )
+    cells.drive = np.linspace(10, 30, neurons) * mV
+    return b2.Network(cells, b2.SpikeMonitor(cells, record=False))
+
+
+def measure(model: str, methods: list[str], neurons: int, seconds: float, repeat: int) -> dict[str, float]:
+    """Return each method's median neuron-steps per second."""
+    dt = MODELS[model][2]
+    b2.set_device("cpp_standalone", build_on_run=False)
+    b2.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j1"]
+    b2.defaultclock.dt = dt * ms
+    for method in methods:
+        population(model, method, neurons).run(seconds * b2.second, namespace={})
+        b2.device.insert_code("main", f'std::ofstream("loop_{method}") << Network::_last_run_time;')
+    with tempfile.TemporaryDirectory(prefix="methods_peer_") as directory:
+        b2.device.build(directory=directory, run=False)
+        loops = []
+        for _ in range(repeat):
+            b2.device.run(with_output=False)
+            loops.append([float(Path(directory, f"loop_{method}").read_text()) for method in methods])
+    steps = neurons * round(1000 * seconds / dt)
+    return {method: steps / float(loop) for method, loop in zip(methods, np.median(loops, axis=0), strict=True)}
+
+
+def main() -> None:
+    """Read the command line and print the result."""
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("model", choices=MODELS)
+    cli.add_argument("--methods", help="comma-separated, by Brian2's names")
+    cli.add_argument("--neurons", type=int, default=10000)
+    cli.add_argument("--seconds", type=float)
+    cli.add_argument("--repeat", type=int, default=3, help="runs of the compiled program")
+    a = cli.parse_args()
+    _, methods, dt, seconds = MODELS[a.model]
+    seconds = a.seconds or seconds
+    speeds = measure(a.model, (a.methods or methods).split(","), a.neurons, seconds, a.repeat)
+    workload = {"workload": a.model, "neurons": a.neurons, "seconds": seconds, "dt_ms": dt}
+    print(json.dumps({"simulator": f"brian2 {b2.__version__}", **workload, "neuron_steps_per_s": speeds}))
+
+
+if __name__ == "__main__":
+    main()
