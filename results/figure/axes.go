@@ -42,10 +42,10 @@ func (c *chart) paramAxis(f *overview.Factor, log bool) (*scale, []float64) {
 // is positive. Its range covers 0 to 1 if they are large probabilities.
 func (c *chart) resultAxis(results []int, log bool) *scale {
 	highest, shares := math.Inf(-1), true
-	var labels []string
+	var labels, names []string
 	for _, r := range results {
 		shares = shares && c.Kind.Results[r].Type == experiments.Bool
-		labels = append(labels, c.label(r))
+		labels, names = append(labels, c.label(r)), append(names, spaced(c.Kind.Results[r].Name))
 		for i := range c.Summaries {
 			if s := c.Stat(i, r); s.N > 0 {
 				highest = max(highest, s.Mean)
@@ -59,9 +59,9 @@ func (c *chart) resultAxis(results []int, log bool) *scale {
 	case shares && !strings.HasPrefix(label, "P("):
 		label = "P(" + label + ")"
 	case len(results) > 1 && len(label) > 26:
-		label = cmp.Or(sharedWords(labels), "value")
+		label = cmp.Or(sharedWords(labels), strings.TrimSuffix(sharedWords(names), strings.ToLower(string(unit))), "value")
 	}
-	s := newScale(withUnit(label, unit), log && highest > 0)
+	s := newScale(withUnit(strings.TrimSpace(label), unit), log && highest > 0)
 	if s.fractional = true; shares && !s.log {
 		s.include(0, math.Round(highest))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"math"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
@@ -110,7 +111,7 @@ func (c *pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 
 func (c *pdfCanvas) DrawImage(area vg.Rectangle, img image.Image) {
 	var file bytes.Buffer
-	c.doc.SetError(pngEncoder.Encode(&file, img))
+	c.doc.SetError((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img))
 	c.SetColor(ink) // an image takes the current opacity
 	c.images++
 	name, options := fmt.Sprint(c.images), fpdf.ImageOptions{ImageType: "png"}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/neurosweep/neurosweep/experiments"
 )
 
@@ -81,6 +83,7 @@ func (p *Picture) explain(label string, looks ...look) {
 // FromFigure prepares a figure that a kind describes. The note says which run
 // it shows.
 func FromFigure(f experiments.Figure, note string) *Picture {
+	f = inSecondsIfLong(f)
 	p := &Picture{Name: f.Name, Title: f.Title, Caption: f.Caption, note: note, x: fromAxis(f.X), y: fromAxis(f.Y), panels: make([]panel, 1)}
 	for _, s := range f.Series {
 		n := min(len(s.X), len(s.Y))
@@ -96,6 +99,21 @@ func FromFigure(f experiments.Figure, note string) *Picture {
 		p.explain(s.Label, l.look)
 	}
 	return p
+}
+
+// inSecondsIfLong spares a time axis numbers of five digits.
+func inSecondsIfLong(f experiments.Figure) experiments.Figure {
+	isLong := func(s experiments.Series) bool {
+		return slices.ContainsFunc(s.X, func(ms float64) bool { return ms >= 5000 })
+	}
+	if f.X.Unit != experiments.Millisecond || f.X.Log || f.X.Min < f.X.Max && f.X.Max < 5000 || !slices.ContainsFunc(f.Series, isLong) {
+		return f
+	}
+	f.X.Unit, f.X.Min, f.X.Max, f.Series = "s", f.X.Min/1000, f.X.Max/1000, slices.Clone(f.Series)
+	for i, s := range f.Series {
+		f.Series[i].X = floats.ScaleTo(make([]float64, len(s.X)), 1e-3, s.X)
+	}
+	return f
 }
 
 func fromAxis(axis experiments.Axis) *scale {

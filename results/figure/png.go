@@ -6,10 +6,10 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
-	"image/png"
 	"math"
 	"slices"
 
+	"github.com/klauspost/compress/zlib"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -19,8 +19,6 @@ import (
 
 // dpi is the resolution of PNG files, and of dense marks in the others.
 const dpi = 300
-
-var pngEncoder = png.Encoder{CompressionLevel: png.BestSpeed}
 
 // pngCanvas spares gonum's canvas what it is slow at.
 type pngCanvas struct {
@@ -69,24 +67,43 @@ func (c *pngCanvas) DrawImage(area vg.Rectangle, img image.Image) {
 	}
 }
 
-// png adds two chunks to what the encoder writes: the resolution, by which
-// editors size the picture, and the stamp.
+// png writes the chunks itself. Package png cannot state the resolution, by
+// which editors size the picture, nor hold the stamp.
 func (l *layout) png(name string, key uint64) ([]byte, error) {
 	canvas := &pngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(l.width, l.height), vgimg.UseDPI(dpi))}
 	l.draw(canvas)
-	var encoded bytes.Buffer
-	if err := pngEncoder.Encode(&encoded, canvas.Image()); err != nil {
-		return nil, err
+	page := canvas.Image().(*image.RGBA)
+	pair := func(a, b int) []byte {
+		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(a)), uint32(b))
 	}
-	const headerLen, endLen, crcLen = 8 + 25, 12, 4
-	file := encoded.Bytes()
-	perMetre := binary.BigEndian.AppendUint32(nil, uint32(math.Round(dpi/0.0254)))
-	content := slices.Concat(file[:headerLen], pngChunk("pHYs", slices.Concat(perMetre, perMetre, []byte{1})), file[headerLen:len(file)-endLen])
+	const depth, truecolour, metre = 8, 2, 1
+	perMetre := int(math.Round(dpi / 0.0254))
+	content := slices.Concat([]byte("\x89PNG\r\n\x1a\n"),
+		pngChunk("IHDR", append(pair(page.Rect.Dx(), page.Rect.Dy()), depth, truecolour, 0, 0, 0)),
+		pngChunk("pHYs", append(pair(perMetre, perMetre), metre)),
+		pngChunk("IDAT", deflateRows(page)))
 
+	const crcLen = 4
 	comment := func(stamp string) []byte { return pngChunk("tEXt", []byte("Comment\x00"+stamp)) }
 	blank := slices.Concat(content, comment(string(make([]byte, owned.StampLen))))
 	stamp := owned.Stamp(name, key, blank[:len(blank)-owned.StampLen-crcLen])
-	return slices.Concat(content, comment(stamp), file[len(file)-endLen:]), nil
+	return slices.Concat(content, comment(stamp), pngChunk("IEND", nil)), nil
+}
+
+// deflateRows leaves the rows unfiltered: a figure is mostly runs of one
+// colour, and trying PNG's five filters would double the time to draw it.
+func deflateRows(page *image.RGBA) []byte {
+	var packed bytes.Buffer
+	writer, _ := zlib.NewWriterLevel(&packed, 3) // neither a valid level nor a Buffer fails
+	row := make([]byte, 1+3*page.Rect.Dx()+1)
+	for pixels := range slices.Chunk(page.Pix, page.Stride) {
+		for x := range page.Rect.Dx() { // the next pixel overwrites this one's alpha
+			binary.LittleEndian.PutUint32(row[1+3*x:], binary.LittleEndian.Uint32(pixels[4*x:]))
+		}
+		_, _ = writer.Write(row[:len(row)-1])
+	}
+	_ = writer.Close()
+	return packed.Bytes()
 }
 
 func pngChunk(kind string, data []byte) []byte {

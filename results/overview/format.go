@@ -59,6 +59,9 @@ func Quantity(param *experiments.Param, value any) string {
 	if value == nil || param.Unit == "" {
 		return Value(value)
 	}
+	if ms := Number(value); param.Unit == experiments.Millisecond && ms != 0 && math.Mod(ms, 1000) == 0 {
+		return Value(ms/1000) + " s"
+	}
 	return Value(value) + " " + string(param.Unit)
 }
 
