@@ -18,12 +18,7 @@ import (
 	"github.com/neurosweep/neurosweep/runner"
 )
 
-func init() {
-	register((*app).reportCommand)
-	reportWriter = func(ctx context.Context, dir string, kinds []*experiments.Kind) (string, error) {
-		return (&app{kinds: kinds}).writeReport(ctx, dir)
-	}
-}
+func init() { register((*app).reportCommand) }
 
 func (a *app) reportCommand() *cobra.Command {
 	return &cobra.Command{
