@@ -123,7 +123,7 @@ func (c *Chunk) Append(other *Chunk) {
 	for _, span := range other.Spans {
 		from, to := span.Row, span.Row+span.Count
 		for i := range c.Columns {
-			c.Columns[i].Append(rowsOf(&other.Columns[i], from, to))
+			c.Columns[i].Append(other.Columns[i].Slice(from, to))
 			c.appendMask(i, other.Mask(i), from, to)
 		}
 		for row := from; row < to && len(other.Failures) > 0; row++ {
@@ -160,23 +160,6 @@ func (c *Chunk) setMask(column int, mask []bool) {
 		c.Missing = make([][]bool, len(c.Columns))
 	}
 	c.Missing[column] = mask
-}
-
-func rowsOf(c *experiments.Column, from, to int) experiments.Column {
-	part := experiments.Column{Type: c.Type}
-	switch c.Type {
-	case experiments.Bool:
-		part.Bools = c.Bools[from:to]
-	case experiments.Int:
-		part.Ints = c.Ints[from:to]
-	case experiments.Float:
-		part.Floats = c.Floats[from:to]
-	case experiments.IntList:
-		part.IntLists = c.IntLists[from:to]
-	default:
-		part.Texts = c.Texts[from:to]
-	}
-	return part
 }
 
 // As views the chunk in a layout with the same or more columns, matched by

@@ -38,6 +38,7 @@ func must[T any](value T, err error) T {
 // each cross the edges of the encodings.
 func randomRuns(random *rand.Rand, layout *Layout, spans, longest int) *Chunk {
 	var list []experiments.Span
+	grid := []float64{0, 0.25, 100}[spans%3] // of the floats; 0 is none
 	for range spans {
 		id := random.Int64N(300)
 		cell := &experiments.Cell{Kind: everyType, ID: id << 50, Values: []any{id%2 == 0, -id, float64(id) / 3, fmt.Sprint("µ", id%3)}}
@@ -53,6 +54,9 @@ func randomRuns(random *rand.Rand, layout *Layout, spans, longest int) *Chunk {
 				b.Columns[0].Bools[row], b.Columns[1].Ints[row] = true, int64(random.Uint64())>>width
 				b.Columns[2].Floats[row], b.Columns[3].Texts[row] = random.NormFloat64(), fmt.Sprint(row%5)
 				b.Columns[4].IntLists[row] = []int64{math.MaxInt64, -1, int64(row)}[:row%4]
+			}
+			if grid > 0 {
+				b.Columns[2].Floats[row] = math.Round(b.Columns[2].Floats[row] * grid)
 			}
 			if fails && row%3 == 0 {
 				b.Fail(row, fmt.Errorf("row %d", row))
@@ -91,9 +95,9 @@ func arrowRows(t *testing.T, file []byte) (rows [][]any) {
 
 func TestArrowReadsWhatWasEncoded(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, size := range [][2]int{{1, 1}, {1, 70}, {3, 130}, {700, 2}, {40, 300}, {9, 5000}} {
+	for _, size := range [][2]int{{1, 1}, {1, 70}, {3, 130}, {700, 2}, {40, 300}, {9, 5000}, {14, 2000}} {
 		layout := RunsLayout(everyType)
-		chunks := []*Chunk{randomRuns(random, layout, size[0], size[1]), randomRuns(random, layout, 2, 200)}
+		chunks := []*Chunk{randomRuns(random, layout, size[0], size[1]), randomRuns(random, layout, 2, 40)}
 		want, cells := append(rowsIn(chunks[0]), rowsIn(chunks[1])...), map[int64]*experiments.Cell{}
 		var file bytes.Buffer
 		groups := must(layout.WriteGroups(&file, func(yield func(*Chunk) error) error {

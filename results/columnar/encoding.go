@@ -135,27 +135,25 @@ func appendDeltas(dst []byte, values []int64) []byte {
 		dst = append(binary.AppendVarint(dst, least), make([]byte, miniblocks)...)
 		widths := len(dst) - miniblocks
 		for m := 0; m*miniblockSize < len(block); m++ {
-			var width int
-			dst, width = appendMiniblock(dst, (*[miniblockSize]int64)(deltas[m*miniblockSize:]), least)
-			dst[widths+m] = byte(width)
+			miniblock := deltas[m*miniblockSize:][:miniblockSize]
+			var all uint64
+			for _, d := range miniblock {
+				all |= uint64(d - least)
+			}
+			dst[widths+m] = byte(bits.Len64(all))
+			dst = appendPacked(dst, miniblock, least, uint(dst[widths+m]))
 		}
 	}
 	return dst
 }
 
-func appendMiniblock(dst []byte, deltas *[miniblockSize]int64, least int64) ([]byte, int) {
-	var all uint64
-	for _, d := range deltas {
-		all |= uint64(d - least)
-	}
-	width := uint(bits.Len64(all))
-	if width == 0 {
-		return dst, 0
-	}
+// appendPacked writes each value less an offset in width bits, lowest first.
+// It ends on a whole byte if the number of values is a multiple of 8.
+func appendPacked[T int64 | uint16](dst []byte, values []T, offset T, width uint) []byte {
 	var word uint64
 	var used uint
-	for _, d := range deltas {
-		v := uint64(d - least)
+	for _, value := range values {
+		v := uint64(value - offset)
 		word |= v << (used & 63)
 		if used += width; used >= 64 {
 			dst = binary.LittleEndian.AppendUint64(dst, word)
@@ -163,8 +161,5 @@ func appendMiniblock(dst []byte, deltas *[miniblockSize]int64, least int64) ([]b
 			word = v >> (width - used)
 		}
 	}
-	if used > 0 { // 32 values leave half a word or nothing
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(word))
-	}
-	return dst, int(width)
+	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+int(used)/8]
 }

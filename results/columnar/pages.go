@@ -16,6 +16,7 @@ type pages struct {
 	writer file.PageWriter
 	// body is a buffer for the columns to encode a page in.
 	body   []byte
+	floats floatDictionary
 	column ColumnChunk
 	err    error
 }

@@ -29,7 +29,7 @@ func benchPlan(cells, results int) *Plan {
 }
 
 // benchBatch has a quarter of its runs converge, with heavy-tailed counts.
-func benchBatch(b *testing.B, spans []experiments.Span) *experiments.Batch {
+func benchBatch(b testing.TB, spans []experiments.Span) *experiments.Batch {
 	batch, random := new(experiments.Batch), rand.New(rand.NewPCG(1, 2))
 	batch.Reset(b.Context(), nil, spans)
 	for row := range batch.Rows {

@@ -30,7 +30,9 @@ type draft struct {
 	size   int64
 	builds []string
 	pieces []*piece
-	byKey  map[pieceKey]*piece
+	// byKey has several pieces for a key only if they are totals that were
+	// merged in. Those stay apart so that a later merge can supersede them.
+	byKey map[pieceKey][]*piece
 }
 
 // piece is a [storedPiece] that can still grow.
@@ -82,14 +84,46 @@ func (d *draft) eachGroup(visit func(columnar.Group, []byte) error) error {
 // blocks are kept apart. In a recorded table totals is nil.
 func (d *draft) cover(cell *experiments.Cell, block int64, e extent, totals *stats.Totals) {
 	key := pieceKey{cell.ID, block, e.counts}
-	p := d.byKey[key]
-	if p == nil {
-		if d.byKey == nil {
-			d.byKey = map[pieceKey]*piece{}
-		}
-		p = &piece{cell: cell, extent: extent{counts: e.counts}}
-		d.byKey[key], d.pieces = p, append(d.pieces, p)
+	if pieces := d.byKey[key]; len(pieces) > 0 {
+		pieces[0].extend(e, totals)
+	} else {
+		d.newPiece(cell, key).extend(e, totals)
 	}
+}
+
+func (d *draft) newPiece(cell *experiments.Cell, key pieceKey) *piece {
+	if d.byKey == nil {
+		d.byKey = map[pieceKey][]*piece{}
+	}
+	p := &piece{cell: cell, extent: extent{counts: key.counts}}
+	d.byKey[key], d.pieces = append(d.byKey[key], p), append(d.pieces, p)
+	return p
+}
+
+// yield drops the totals of exactly these seeds of one block, if whole pieces
+// make them up, and reports whether it did.
+func (d *draft) yield(cell int64, these seeds.Set) bool {
+	key := pieceKey{cell, blockOf(these[0].From).From, whole}
+	inside := func(p *piece) bool { return len(p.seeds.Minus(these)) == 0 }
+	var count int64
+	for _, p := range d.byKey[key] {
+		if inside(p) {
+			count += p.seeds.Count()
+		}
+	}
+	if count != these.Count() {
+		return false
+	}
+	for _, p := range d.byKey[key] {
+		if inside(p) {
+			p.seeds = nil
+		}
+	}
+	d.byKey[key] = slices.DeleteFunc(d.byKey[key], inside)
+	return true
+}
+
+func (p *piece) extend(e extent, totals *stats.Totals) {
 	for _, r := range e.seeds {
 		p.seeds = p.seeds.Add(r)
 	}
@@ -111,9 +145,12 @@ func (d *draft) ending(layout *columnar.Layout) ([]byte, error) {
 	f := d.writer.Folder
 	var pieces wire.Writer
 	var stored storedPiece
-	cells := make([]*experiments.Cell, len(d.pieces))
-	for i, p := range d.pieces {
-		cells[i], stored.cell, stored.extent = p.cell, p.cell.ID, p.extent
+	cells := make([]*experiments.Cell, 0, len(d.pieces))
+	for _, p := range d.pieces {
+		if len(p.seeds) == 0 {
+			continue // it yielded
+		}
+		cells, stored.cell, stored.extent = append(cells, p.cell), p.cell.ID, p.extent
 		stored.values = appendValues(stored.values[:0], p.cell, f.defaults)
 		if p.totals.Runs > 0 {
 			stored.totals = p.totals.Append(stored.totals[:0])

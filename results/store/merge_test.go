@@ -40,9 +40,21 @@ func TestMergeCountsOverlapOnce(t *testing.T) {
 	}
 }
 
+func TestMergingGrowingTotalsAgainComputesNothing(t *testing.T) {
+	s, out, sources := diceSweep(0).with(summaryOnly), t.TempDir(), []string{t.TempDir(), t.TempDir()}
+	for _, s.to = range []int64{100, 300} {
+		for i, source := range sources {
+			runs := s.with(shard(i, 2)).run(t, source)
+			expectRuns(t, int(must(Merge(t.Context(), out, source, "dice", s.kinds(), nil))), runs)
+		}
+	}
+	expectRuns(t, s.run(t, out), 0)
+	s.expectSame(t, out, s.into(t))
+}
+
 func TestMergeCopiesLargeFilesAndCanBeStopped(t *testing.T) {
 	s := diceSweep(40).with(recording(4, 0))
-	s.cells = []map[string]any{{"steps": 300}}
+	s.cells = []map[string]any{{"steps": 1500}}
 	out, source := s.with(shard(1, 2)).into(t), s.with(shard(0, 2)).into(t)
 	if size := must(os.Stat(filesOf(source, "trace")[0])).Size(); size < copiedWhole {
 		t.Fatalf("the source has only %d bytes", size)

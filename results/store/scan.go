@@ -1,19 +1,12 @@
 package store
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/columnar"
-	"github.com/neurosweep/neurosweep/results/disk"
-	"github.com/neurosweep/neurosweep/results/export"
 	"github.com/neurosweep/neurosweep/results/seeds"
 )
 
@@ -91,6 +84,9 @@ func (f *Folder) Count(q Query) (rows int64, known bool) {
 
 // Scan streams the rows that a query picks, as they were when the folder was
 // read. It checks them against their checksums. Chunks are reused.
+//
+// Rows come in order of parameters and seed: all of the summary, the first
+// 2^24 runs, and records up to 2^20 rows. The rest come as they were stored.
 func (f *Folder) Scan(q Query, yield func(*columnar.Chunk) error) error {
 	layout, err := f.Layout(q.Table)
 	if err != nil {
@@ -99,25 +95,12 @@ func (f *Folder) Scan(q Query, yield func(*columnar.Chunk) error) error {
 	if q.Table == SummaryTable {
 		err = f.scanSummary(q, yield)
 	} else {
-		err = f.scanFiles(q.Table, layout, f.wanted(q), yield)
+		err = (&scanner{Folder: f, table: q.Table, layout: layout, yield: yield}).scan(f.wanted(q))
 	}
 	if errors.Is(err, Stop) {
 		return nil
 	}
 	return err
-}
-
-func (f *Folder) scanFiles(table string, layout *columnar.Layout, wanted coverage, yield func(*columnar.Chunk) error) error {
-	var dense columnar.Chunk
-	return f.eachPart(table, func(p *part) error {
-		return f.scanPart(p, table, wanted.touches, func(chunk *columnar.Chunk) error {
-			dense.Reset(layout)
-			if dense.Append(wanted.keep(chunk)); dense.Rows == 0 {
-				return nil
-			}
-			return yield(&dense)
-		})
-	})
 }
 
 // scanPart yields the rows of the groups that pick accepts, with the columns
@@ -139,56 +122,6 @@ func (f *Folder) scanPart(p *part, table string, pick func(placedGroup) bool, yi
 		if err := decoder.Decode(data, group.Group, func(c *columnar.Chunk) error { return yield(c.As(layout)) }); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// Export writes the rows that a query picks to one file, in the format that
-// its extension names. The file appears whole or not at all.
-func (f *Folder) Export(ctx context.Context, q Query, path string) (rows int64, err error) {
-	layout, err := f.Layout(q.Table)
-	if err != nil {
-		return 0, err
-	}
-	write, err := export.For(path)
-	if err != nil {
-		return 0, refuse("%v", err)
-	}
-	if err := checkExportPath(path); err != nil {
-		return 0, err
-	}
-	err = disk.Write(path, func(w io.Writer) error {
-		return write(w, layout, func(yield func(*columnar.Chunk) error) error {
-			return f.Scan(q, func(chunk *columnar.Chunk) error {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				rows += int64(chunk.Rows)
-				return yield(chunk)
-			})
-		})
-	})
-	if err != nil {
-		return 0, fmt.Errorf("exporting to %s: %w", path, err)
-	}
-	return rows, nil
-}
-
-// checkExportPath keeps an export from replacing a summary or joining a table.
-func checkExportPath(path string) error {
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
-		return refuse("cannot export to %s: there is no folder %s", path, filepath.Dir(path))
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return refuse("cannot export to %s: it is a folder", path)
-	}
-	names, _ := fileNames(dir)
-	if slices.ContainsFunc(names, partName.MatchString) || isExperiment(dir) && strings.EqualFold(filepath.Base(path), summaryFile) {
-		return refuse("cannot export to %s: that would change the stored results; choose another place", path)
 	}
 	return nil
 }

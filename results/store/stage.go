@@ -35,7 +35,9 @@ type staged struct {
 
 // NewStage makes a stage for one worker.
 func (w *Writer) NewStage() *Stage {
-	return &Stage{writer: w, tables: make([]staged, len(w.Folder.Kind.Tables))}
+	s := &Stage{writer: w, tables: make([]staged, len(w.Folder.Kind.Tables))}
+	s.Discard()
+	return s
 }
 
 // recordsOf views what a kind recorded as a chunk. It panics, which fails the
@@ -70,9 +72,6 @@ func (s *Stage) Record(table int, cell *experiments.Cell, seed int64, columns []
 }
 
 func (s *staged) add(t *table, chunk *columnar.Chunk) error {
-	if s.held.Layout == nil {
-		s.held.Reset(t.layout)
-	}
 	if s.spill == nil {
 		if s.held.Rows+chunk.Rows <= heldRows {
 			s.held.Append(chunk)
@@ -95,9 +94,7 @@ func (s *Stage) Discard() {
 	defer s.mu.Unlock()
 	for i := range s.tables {
 		staged := &s.tables[i]
-		if staged.held.Layout != nil {
-			staged.held.Reset(staged.held.Layout)
-		}
+		staged.held.Reset(s.writer.tables[i].layout)
 		if staged.builder != nil {
 			staged.builder.Reset()
 		}
@@ -177,25 +174,27 @@ func (s *staged) handOver(t *table, cover func(*draft) error) error {
 }
 
 func (s *staged) moveRows(t *table, batch *experiments.Batch) error {
-	add := t.addRows
-	if len(batch.Failures) > 0 {
-		sound := soundRuns(batch)
-		add = func(chunk *columnar.Chunk) error { return t.addRows(sound.keep(chunk)) }
-	}
-	if s.spill == nil {
-		if s.held.Rows == 0 {
-			return nil
+	if s.spill != nil {
+		if err := s.builder.Flush(); err != nil {
+			return err
 		}
-		return add(&s.held)
+		if len(batch.Failures) == 0 {
+			return s.spill.eachGroup(t.addGroup)
+		}
 	}
-	if err := s.builder.Flush(); err != nil {
-		return err
-	}
-	if len(batch.Failures) == 0 {
-		return s.spill.eachGroup(t.addGroup)
-	}
-	decoder := columnar.Decoder{Layout: t.layout, Cell: t.writer.Folder.cell}
-	return s.spill.eachGroup(func(group columnar.Group, data []byte) error { return decoder.Decode(data, group, add) })
+	// One encoder takes all the rows, which keeps those of a run in order.
+	return t.withEncoder(func(e *encoder) error {
+		add := e.builder.Append
+		if len(batch.Failures) > 0 {
+			sound := soundRuns(batch)
+			add = func(chunk *columnar.Chunk) error { return e.builder.Append(sound.keep(chunk)) }
+		}
+		if s.spill == nil {
+			return add(&s.held)
+		}
+		decoder := columnar.Decoder{Layout: t.layout, Cell: t.writer.Folder.cell}
+		return s.spill.eachGroup(func(group columnar.Group, data []byte) error { return decoder.Decode(data, group, add) })
+	})
 }
 
 // soundRuns is the runs of a batch that did not fail.

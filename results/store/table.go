@@ -129,7 +129,11 @@ func (t *table) copyPiece(d *draft, piece *storedPiece, from *origin) error {
 			return err
 		}
 	}
-	d.cover(known.cell, t.blockOf(piece.seeds[0].From).From, piece.extent, totals)
+	if t.name == blocksTable {
+		d.newPiece(known.cell, pieceKey{piece.cell, blockOf(piece.seeds[0].From).From, whole}).extend(piece.extent, totals)
+	} else {
+		d.cover(known.cell, 0, piece.extent, totals)
+	}
 	return nil
 }
 

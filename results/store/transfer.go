@@ -83,14 +83,19 @@ func (t *table) eachFresh(ctx context.Context, p *part, fresh coverage, lost []p
 	})
 }
 
-// transferBlocks leaves out totals that overlap those held, as they cannot be split.
+// transferBlocks takes totals that are new, or that go further than those which
+// an earlier merge took. It leaves out other overlaps, as totals cannot be split.
 func (t *table) transferBlocks(p *part, held coverage) error {
 	return p.eachPiece(func(piece *storedPiece) error {
-		if len(held.overlap(piece.cell, piece.extent)) > 0 {
+		overlap := held.overlap(piece.cell, piece.extent)
+		if overlap.Count() == piece.seeds.Count() {
 			return nil
 		}
-		held.add(piece.cell, piece.extent)
 		return t.change(func(d *draft) error {
+			if len(overlap) > 0 && !d.yield(piece.cell, overlap) {
+				return nil
+			}
+			held.add(piece.cell, piece.extent)
 			d.credit(p.header.Builds...)
 			return t.copyPiece(d, piece, p.origin)
 		})
