@@ -25,9 +25,9 @@ func Params() []experiments.Param {
 	return []experiments.Param{
 		{Name: "points", Type: integer, Range: experiments.Between(1, maxPoints), DefaultDoc: "5, or every row of data or gate",
 			Doc: "The number of points. With data or gate, each seed draws so many of the rows. points × dims is at most 2.5e8."},
-		{Name: "alpha", Type: experiments.Float, Range: experiments.Positive(maxPoints), DefaultDoc: "points per weight",
+		{Name: "alpha", Label: "points per weight", Type: experiments.Float, Range: experiments.Positive(maxPoints), DefaultDoc: "points per weight",
 			Doc: "Points per weight, instead of points. It is rounded half up to a count, and both columns hold what was used."},
-		{Name: "dims", Type: integer, Default: 2, Range: experiments.Between(1, maxDims),
+		{Name: "dims", Label: "dimensions", Type: integer, Default: 2, Range: experiments.Between(1, maxDims),
 			Doc: "The inputs of a point. It comes from data or arity where those are given."},
 		{Name: "bias", Type: experiments.Bool, Default: true,
 			Doc: "Adds a constant input of 1, so that a unit has dims + 1 weights."},
@@ -36,7 +36,7 @@ func Params() []experiments.Param {
 		{Name: "labels", Type: text, Default: "random", Choices: []string{"random", "teacher", "teacher-points"},
 			Doc: "random is ±1 by a fair coin. teacher is the side of a random plane through the centre of the inputs, and " +
 				"teacher-points that of the plane through dims fresh inputs. Without a bias, a teacher passes through the origin."},
-		{Name: "label_noise", Type: experiments.Float, Default: 0, Range: experiments.Between(0, 1),
+		{Name: "label_noise", Label: "label noise", Type: experiments.Float, Default: 0, Range: experiments.Between(0, 1),
 			Doc: "The chance that a label is flipped, in training and test points alike."},
 		{Name: "rng", Type: text, Default: "native", Choices: []string{"native", "numpy"},
 			Doc: "numpy draws what np.random.seed(seed) gives: rand(points) for each coordinate in turn, choice([-1, 1], points), " +
@@ -155,11 +155,10 @@ func resolvePoints(d *experiments.Draft, fallback int) error {
 	if d.Given("points") {
 		return experiments.ParamErrorf("alpha", "alpha and points each give the number of points; keep one of them")
 	}
-	// The factor forgives binary rounding, so that 1.15 × 10 is a half and goes up.
 	weights := ShapeOf(&d.Cell).Weights()
-	points := math.Floor(float64(d.Float("alpha")*float64(weights)*(1+1e-15)) + 0.5)
+	points := experiments.CountOf(d.Float("alpha"), weights)
 	if points < 1 || points > maxPoints {
-		return experiments.ParamErrorf("alpha", "alpha of %s with %d weights gives %.0f points; it must give from 1 to %.0f",
+		return experiments.ParamErrorf("alpha", "alpha of %s with %d weights gives %d points; it must give from 1 to %.0f",
 			d.Format("alpha"), weights, points, maxPoints)
 	}
 	d.Set("points", points)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/kernels/linear"
@@ -74,8 +73,9 @@ func norm(values []float64) float64 { return math.Sqrt(linear.Dot(values, values
 // surrounds proves that a positive mix of the basis points cancels the blocker.
 //
 // Let B hold the signed basis points, a be the signed blocker, and R be a guess
-// at B's inverse. If ‖I - R·B‖ ≤ 1/2, then B is regular and ‖B⁻¹‖ ≤ 2‖R‖. So the
-// true solution of λ·B + a = 0 is within 2‖R‖·‖λ·B + a‖ of any guess λ.
+// at B's inverse. If G = I - R·B has ‖G‖ ≤ 1/2, then B⁻¹ = (I - G)⁻¹·R. So for any
+// guess λ, share j of the true solution of λ·B + a = 0 is within
+// 2·‖λ·B + a‖·‖column j of R‖ of λ[j].
 func (c *checker) surrounds(ctx context.Context, set *dataset.Set, basis []int, blocker int, mix []float64,
 	inverse func(dst []float64, width int)) bool {
 	n := len(basis)
@@ -95,8 +95,12 @@ func (c *checker) surrounds(ctx context.Context, set *dataset.Set, basis []int, 
 		c.residual = linear.Zeroed(c.residual, width)
 		linear.SubtractProduct(c.residual, c.basis, c.shares, width, 1)
 		residualNorm := norm(c.residual) + roundingBound(n)*basisNorm*norm(c.shares)
-		// The factor 2.5, for 2, covers the rounding of these norms.
-		if slices.Min(c.shares[:n]) > 2.5*inverseNorm*residualNorm {
+		reach := 2.5 * residualNorm // for 2, to cover the rounding of the norms
+		positive := true
+		for j := 0; j < n && positive; j++ {
+			positive = c.shares[j] > reach*inverseNorm || c.shares[j] > reach*norm(c.inverse[j*width:][:width])
+		}
+		if positive {
 			break
 		}
 		if refinements == 3 {

@@ -91,7 +91,7 @@ func (j *Judge) prove(ctx context.Context, set *dataset.Set) (verdict, error) {
 		return j.proveTall(ctx, set)
 	}
 	if dims := set.Points + 4; set.Dims > dims+dims/2 {
-		v, err := j.single.attempt(ctx, j, firstInputs(&j.narrow, set, dims))
+		v, _, err := j.attempt(ctx, firstInputs(&j.narrow, set, dims))
 		if err != nil {
 			return unknown, err
 		}
@@ -161,12 +161,23 @@ func (j *Judge) addDoubtful(ctx context.Context, set *dataset.Set) error {
 	return ctx.Err()
 }
 
-// solve tries single precision, then double precision on an equivalent set
-// that is well conditioned, and then whole numbers.
+// attempt searches the set as it is, in single precision where that is usually
+// enough: up to 512 weights, and with bits to spare beside a point's index.
+func (j *Judge) attempt(ctx context.Context, set *dataset.Set) (verdict, *blockage, error) {
+	if min(set.Points, set.Weights()) <= 512 && set.Points <= 1<<16 {
+		v, err := j.single.attempt(ctx, j, set)
+		return v, &j.single.blockage, err
+	}
+	v, err := j.double.attempt(ctx, j, set)
+	return v, &j.double.blockage, err
+}
+
+// solve tries the set as it is, then an equivalent set that is well
+// conditioned, and then whole numbers.
 func (j *Judge) solve(ctx context.Context, set *dataset.Set) (verdict, error) {
-	v, err := j.single.attempt(ctx, j, set)
+	v, blockage, err := j.attempt(ctx, set)
 	if v == unknown && err == nil {
-		v, err = j.proveDegenerate(ctx, set, &j.single.blockage, nil)
+		v, err = j.proveDegenerate(ctx, set, blockage, nil)
 	}
 	if v != unknown || err != nil {
 		return v, err

@@ -31,7 +31,7 @@ experiments:
 `,
 	Params: dataset.Params(),
 	Results: []experiments.Result{{
-		Name: "separable", Label: "Separable", Type: experiments.Bool, Theory: Cover,
+		Name: "separable", Label: "separable", Type: experiments.Bool, Theory: Cover,
 		Doc: "Some w has y·(w·x) > 0 for every point.",
 	}},
 	Resolve:   dataset.Resolve,

@@ -27,16 +27,11 @@ type blockage struct {
 	noise float64
 }
 
-// Larger sets leave too few bits of a float32 beside their index.
-const maxSinglePoints = 1 << 18
-
 // attempt searches and checks what it finds, leaving a proof in the judge.
 func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (verdict, error) {
 	s.blocker, s.points, s.shares, s.noise = -1, s.points[:0], s.shares[:0], 1e-12
 	if linear.Single[T]() {
-		if s.noise = 1e-5; set.Points > maxSinglePoints {
-			return unknown, nil
-		}
+		s.noise = 1e-5
 	}
 	outcome, err := s.search(ctx, set, j.Progress)
 	switch outcome {
@@ -64,7 +59,7 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(float64)) (simplex.Outcome, error) {
 	s.tableau.Load(set.X, set.Y, set.Bias)
 	rank := min(set.Points, set.Weights())
-	limit := 50 + 12*rank // the greedy rule can cycle, though it seldom does
+	limit := 50 + 30*rank // rounding errors or ties can make a search cycle
 	between := min(1<<25/(set.Points*set.Weights())+1, limit)
 	for pivots := between; ; pivots += between {
 		outcome := s.tableau.Search(between, T(s.noise))

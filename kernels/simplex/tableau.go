@@ -3,13 +3,15 @@
 //
 // The tableau gives each surplus a·w - 1 in terms of the basis, which starts as
 // the weights. A pivot makes the lowest surplus zero by exchanging it for the
-// basis variable that raises it fastest. With two Gaussian rows a weight, that
-// takes 1.2 pivots a weight at 11 weights and 2.2 at 201.
+// basis variable that raises it fastest for its cost. With two Gaussian rows a
+// weight, that takes 1.2 pivots a weight at 11 weights, 2.2 at 201 and 3.5 at 1,001.
+//
+// The costs are those of the dual simplex method plus a floor. With a high floor
+// the rule is greedy, which is stable and usually shortest but can wander. So the
+// floor sinks as a search goes on, and the rule becomes monotone.
 package simplex
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/neurosweep/neurosweep/kernels/linear"
@@ -51,13 +53,15 @@ type Tableau[T linear.Float] struct {
 	surplus       []T
 	excluded      []T   // never in padding and in the rows that hold weights
 	mirror        []T   // by column: -1 for a weight, which may move either way, else 1
+	costs         []T   // by column, the floor included
 	variable      []int // the matrix row that each row stands for
 	weightRow     []int // the row that holds each weight, or -1
 
 	pendingColumns, pendingRows []T
 	pending, depth              int
 	row                         []T
-	next                        int
+	next, pivots                int
+	floor                       T
 }
 
 // Load starts a search on the signed points y[i]·(x[i], 1), or y[i]·x[i]
@@ -75,9 +79,9 @@ func (t *Tableau[T]) Load(x, y []float64, bias bool) {
 	t.pendingRows = linear.Resize(t.pendingRows, t.depth*t.width)
 	t.row = linear.Zeroed(t.row, t.width)
 	t.surplus, t.excluded = linear.Resize(t.surplus, t.height), linear.Resize(t.excluded, t.height)
-	t.mirror = linear.Resize(t.mirror, t.width)
+	t.mirror, t.costs = linear.Resize(t.mirror, t.width), linear.Resize(t.costs, t.width)
 	t.variable, t.Basis, t.weightRow = t.variable[:0], t.Basis[:0], t.weightRow[:0]
-	t.pending, t.next = 0, 0
+	t.pending, t.next, t.pivots, t.floor = 0, 0, 0, 1
 
 	for k := range t.columns {
 		column := t.entries[k*t.height:][:t.height]
@@ -91,7 +95,7 @@ func (t *Tableau[T]) Load(x, y []float64, bias bool) {
 		t.Basis, t.weightRow = append(t.Basis, -1), append(t.weightRow, -1)
 	}
 	for k := range t.mirror {
-		t.mirror[k] = -1
+		t.mirror[k], t.costs[k] = -1, 2
 	}
 	for i := range t.surplus {
 		t.surplus[i], t.excluded[i] = -1, 0
@@ -109,7 +113,7 @@ func (t *Tableau[T]) Search(pivots int, tolerance T) Outcome {
 			return Feasible
 		}
 		t.takeRow(r)
-		j := steepest(t.row, t.mirror)
+		j := steepest(t.row, t.mirror, t.costs)
 		if !(t.row[j] > tolerance || t.row[j]*t.mirror[j] > tolerance) || j >= t.columns {
 			t.Blocker = t.variable[r]
 			return Blocked
@@ -143,7 +147,17 @@ func (t *Tableau[T]) exchange(r, j int) {
 		t.pendingRows[k*width+j] = 0
 	}
 	inverse, row := 1/t.row[j], t.pendingRows[t.pending*width:][:width]
-	scale(row, t.row, inverse)
+	var price T
+	if t.pivots++; t.pivots > t.columns {
+		price = max((t.costs[j]-t.floor)*inverse, 0)
+	}
+	if t.pivots > 3*t.columns && t.pivots%t.columns == 0 {
+		t.floor = max(t.floor/4, 1./256)
+	}
+	reprice(row, t.row, t.costs, inverse, price, t.floor)
+	if price > 0 {
+		t.costs[j] = t.floor + price
+	}
 	row[j], column[r] = -inverse, 1
 
 	if t.Basis[j] < 0 {
@@ -199,77 +213,5 @@ func (t *Tableau[T]) Inverse(dst []float64, width int) {
 				row[k] = 1
 			}
 		}
-	}
-}
-
-// indexBits covers the low bits of a value that carry its index through a
-// search for an extreme. Values that differ only in those may tie.
-func indexBits(n int) int { return 1<<bits.Len(uint(n-1)) - 1 }
-
-// steepest finds the largest of row[k] and mirror[k]·row[k].
-func steepest[T linear.Float](row, mirror []T) int {
-	if linear.Single[T]() {
-		return steepest32(linear.As[float32](row), linear.As[float32](mirror), indexBits(len(row)))
-	}
-	return steepest64(linear.As[float64](row), linear.As[float64](mirror), indexBits(len(row)))
-}
-
-// advance subtracts step·column from surplus, and finds the lowest of surplus + excluded.
-func advance[T linear.Float](surplus, column, excluded []T, step T) int {
-	if linear.Single[T]() {
-		as := linear.As[float32, T]
-		return advance32(as(surplus), as(column), as(excluded), float32(step), indexBits(len(surplus)))
-	}
-	as := linear.As[float64, T]
-	return advance64(as(surplus), as(column), as(excluded), float64(step), indexBits(len(surplus)))
-}
-
-// scale sets dst to factor·src.
-func scale[T linear.Float](dst, src []T, factor T) {
-	if linear.Single[T]() {
-		scale32(linear.As[float32](dst), linear.As[float32](src), float32(factor))
-	} else {
-		scale64(linear.As[float64](dst), linear.As[float64](src), float64(factor))
-	}
-}
-
-func steepest32Go(row, mirror []float32, _ int) int { return steepestGo(row, mirror) }
-func steepest64Go(row, mirror []float64, _ int) int { return steepestGo(row, mirror) }
-
-func steepestGo[T linear.Float](row, mirror []T) (best int) {
-	most := T(math.Inf(-1))
-	for k, entry := range row {
-		if slope := max(entry, entry*mirror[k]); slope > most {
-			best, most = k, slope
-		}
-	}
-	return best
-}
-
-func advance32Go(surplus, column, excluded []float32, step float32, _ int) int {
-	return advanceGo(surplus, column, excluded, step)
-}
-
-func advance64Go(surplus, column, excluded []float64, step float64, _ int) int {
-	return advanceGo(surplus, column, excluded, step)
-}
-
-func advanceGo[T linear.Float](surplus, column, excluded []T, step T) (worst int) {
-	least := T(math.Inf(1))
-	for i := range surplus {
-		surplus[i] -= step * column[i]
-		if value := surplus[i] + excluded[i]; value < least {
-			worst, least = i, value
-		}
-	}
-	return worst
-}
-
-func scale32Go(dst, src []float32, factor float32) { scaleGo(dst, src, factor) }
-func scale64Go(dst, src []float64, factor float64) { scaleGo(dst, src, factor) }
-
-func scaleGo[T linear.Float](dst, src []T, factor T) {
-	for i, value := range src {
-		dst[i] = factor * value
 	}
 }

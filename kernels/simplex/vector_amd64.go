@@ -4,22 +4,22 @@ package simplex
 
 import "github.com/neurosweep/neurosweep/kernels/isa"
 
-func steepest32(row, mirror []float32, indexBits int) int {
+func steepest32(row, mirror, costs []float32, indexBits int) int {
 	switch isa.Current() {
 	case isa.AVX512:
-		return steepest32AVX512(row, mirror, indexBits)
+		return steepest32AVX512(row, mirror, costs, indexBits)
 	case isa.AVX2:
-		return steepest32AVX2(row, mirror, indexBits)
+		return steepest32AVX2(row, mirror, costs, indexBits)
 	default:
-		return steepest32Go(row, mirror, indexBits)
+		return steepest32Go(row, mirror, costs, indexBits)
 	}
 }
 
 //go:noescape
-func steepest32AVX2(row, mirror []float32, indexBits int) int
+func steepest32AVX2(row, mirror, costs []float32, indexBits int) int
 
 //go:noescape
-func steepest32AVX512(row, mirror []float32, indexBits int) int
+func steepest32AVX512(row, mirror, costs []float32, indexBits int) int
 
 func advance32(surplus, column, excluded []float32, step float32, indexBits int) int {
 	switch isa.Current() {
@@ -38,39 +38,39 @@ func advance32AVX2(surplus, column, excluded []float32, step float32, indexBits 
 //go:noescape
 func advance32AVX512(surplus, column, excluded []float32, step float32, indexBits int) int
 
-func scale32(dst, src []float32, factor float32) {
+func reprice32(scaled, row, costs []float32, factor, price, floor float32) {
 	switch isa.Current() {
 	case isa.AVX512:
-		scale32AVX512(dst, src, factor)
+		reprice32AVX512(scaled, row, costs, factor, price, floor)
 	case isa.AVX2:
-		scale32AVX2(dst, src, factor)
+		reprice32AVX2(scaled, row, costs, factor, price, floor)
 	default:
-		scale32Go(dst, src, factor)
+		reprice32Go(scaled, row, costs, factor, price, floor)
 	}
 }
 
 //go:noescape
-func scale32AVX2(dst, src []float32, factor float32)
+func reprice32AVX2(scaled, row, costs []float32, factor, price, floor float32)
 
 //go:noescape
-func scale32AVX512(dst, src []float32, factor float32)
+func reprice32AVX512(scaled, row, costs []float32, factor, price, floor float32)
 
-func steepest64(row, mirror []float64, indexBits int) int {
+func steepest64(row, mirror, costs []float64, indexBits int) int {
 	switch isa.Current() {
 	case isa.AVX512:
-		return steepest64AVX512(row, mirror, indexBits)
+		return steepest64AVX512(row, mirror, costs, indexBits)
 	case isa.AVX2:
-		return steepest64AVX2(row, mirror, indexBits)
+		return steepest64AVX2(row, mirror, costs, indexBits)
 	default:
-		return steepest64Go(row, mirror, indexBits)
+		return steepest64Go(row, mirror, costs, indexBits)
 	}
 }
 
 //go:noescape
-func steepest64AVX2(row, mirror []float64, indexBits int) int
+func steepest64AVX2(row, mirror, costs []float64, indexBits int) int
 
 //go:noescape
-func steepest64AVX512(row, mirror []float64, indexBits int) int
+func steepest64AVX512(row, mirror, costs []float64, indexBits int) int
 
 func advance64(surplus, column, excluded []float64, step float64, indexBits int) int {
 	switch isa.Current() {
@@ -89,19 +89,19 @@ func advance64AVX2(surplus, column, excluded []float64, step float64, indexBits 
 //go:noescape
 func advance64AVX512(surplus, column, excluded []float64, step float64, indexBits int) int
 
-func scale64(dst, src []float64, factor float64) {
+func reprice64(scaled, row, costs []float64, factor, price, floor float64) {
 	switch isa.Current() {
 	case isa.AVX512:
-		scale64AVX512(dst, src, factor)
+		reprice64AVX512(scaled, row, costs, factor, price, floor)
 	case isa.AVX2:
-		scale64AVX2(dst, src, factor)
+		reprice64AVX2(scaled, row, costs, factor, price, floor)
 	default:
-		scale64Go(dst, src, factor)
+		reprice64Go(scaled, row, costs, factor, price, floor)
 	}
 }
 
 //go:noescape
-func scale64AVX2(dst, src []float64, factor float64)
+func reprice64AVX2(scaled, row, costs []float64, factor, price, floor float64)
 
 //go:noescape
-func scale64AVX512(dst, src []float64, factor float64)
+func reprice64AVX512(scaled, row, costs []float64, factor, price, floor float64)

@@ -3,33 +3,35 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// func steepest32AVX2(row []byte, mirror []byte, indexBits int) int
+// func steepest32AVX2(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
-TEXT ·steepest32AVX2(SB), $0-64
+TEXT ·steepest32AVX2(SB), $0-88
 	VPBROADCASTD allff800000ff800000<>+0(SB), Y0
 	VMOVUPS      iota4<>+0(SB), Y1
-	VPBROADCASTD indexBits+48(FP), Y2
+	VPBROADCASTD indexBits+72(FP), Y2
 	XORQ         AX, AX
 	MOVQ         row_base+0(FP), CX
 	MOVQ         mirror_base+24(FP), DX
-	MOVQ         row_len+8(FP), BX
-	SUBQ         $+8, BX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	SUBQ         $+8, SI
 	JL           done2
 
 loop1:
 	VMOVUPS (CX)(AX*1), Y3
 	VMULPS  (DX)(AX*1), Y3, Y4
 	VMAXPS  Y4, Y3, Y3
+	VDIVPS  (BX)(AX*1), Y3, Y3
 	VPANDN  Y3, Y2, Y3
 	VPOR    Y1, Y3, Y3
 	VMAXPS  Y0, Y3, Y0
 	VPADDD  all0000000800000008<>+0(SB), Y1, Y1
 	ADDQ    $+32, AX
-	SUBQ    $+8, BX
+	SUBQ    $+8, SI
 	JGE     loop1
 
 done2:
-	ADDQ       $+8, BX
+	ADDQ       $+8, SI
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPSHUFD    $0x4e, Y0, Y1
@@ -37,8 +39,8 @@ done2:
 	VPSHUFD    $0xb1, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VMOVQ      X0, AX
-	ANDQ       indexBits+48(FP), AX
-	MOVQ       AX, ret+56(FP)
+	ANDQ       indexBits+72(FP), AX
+	MOVQ       AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -64,33 +66,35 @@ DATA all0000000800000008<>+16(SB)/8, $0x0000000800000008
 DATA all0000000800000008<>+24(SB)/8, $0x0000000800000008
 GLOBL all0000000800000008<>(SB), RODATA|NOPTR, $32
 
-// func steepest32AVX512(row []byte, mirror []byte, indexBits int) int
+// func steepest32AVX512(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
-TEXT ·steepest32AVX512(SB), $0-64
+TEXT ·steepest32AVX512(SB), $0-88
 	VPBROADCASTD allff800000ff800000<>+0(SB), Z0
 	VMOVUPS      iota4<>+0(SB), Z1
-	VPBROADCASTD indexBits+48(FP), Z2
+	VPBROADCASTD indexBits+72(FP), Z2
 	XORQ         AX, AX
 	MOVQ         row_base+0(FP), CX
 	MOVQ         mirror_base+24(FP), DX
-	MOVQ         row_len+8(FP), BX
-	SUBQ         $+16, BX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	SUBQ         $+16, SI
 	JL           done2
 
 loop1:
 	VMOVUPS     (CX)(AX*1), Z3
 	VMULPS      (DX)(AX*1), Z3, Z4
 	VMAXPS      Z4, Z3, Z3
+	VDIVPS      (BX)(AX*1), Z3, Z3
 	VPANDND     Z3, Z2, Z3
 	VPORD       Z1, Z3, Z3
 	VMAXPS      Z0, Z3, Z0
 	VPADDD.BCST all0000001000000010<>+0(SB), Z1, Z1
 	ADDQ        $+64, AX
-	SUBQ        $+16, BX
+	SUBQ        $+16, SI
 	JGE         loop1
 
 done2:
-	ADDQ       $+16, BX
+	ADDQ       $+16, SI
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VSHUFF64X2 $0xb1, Z0, Z0, Z1
@@ -100,8 +104,8 @@ done2:
 	VPSHUFD    $0xb1, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VMOVQ      X0, AX
-	ANDQ       indexBits+48(FP), AX
-	MOVQ       AX, ret+56(FP)
+	ANDQ       indexBits+72(FP), AX
+	MOVQ       AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -203,86 +207,104 @@ done2:
 	VZEROUPPER
 	RET
 
-// func scale32AVX2(dst []byte, src []byte, factor float32)
+// func reprice32AVX2(scaled []byte, row []byte, costs []byte, factor float32, price float32, floor float32)
 // Requires: AVX
-TEXT ·scale32AVX2(SB), $0-52
-	VBROADCASTSS factor+48(FP), Y0
+TEXT ·reprice32AVX2(SB), $0-84
+	VBROADCASTSS factor+72(FP), Y0
+	VBROADCASTSS price+76(FP), Y1
+	VBROADCASTSS floor+80(FP), Y2
 	XORQ         AX, AX
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         src_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+8, BX
+	MOVQ         scaled_base+0(FP), CX
+	MOVQ         row_base+24(FP), DX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         scaled_len+8(FP), SI
+	SUBQ         $+8, SI
 	JL           done2
 
 loop1:
-	VMULPS  (DX)(AX*1), Y0, Y1
-	VMOVUPS Y1, (CX)(AX*1)
-	ADDQ    $+32, AX
-	SUBQ    $+8, BX
-	JGE     loop1
+	VMOVUPS      (DX)(AX*1), Y3
+	VMULPS       Y3, Y0, Y4
+	VMOVUPS      Y4, (CX)(AX*1)
+	VMOVUPS      (BX)(AX*1), Y4
+	VFNMADD231PS Y3, Y1, Y4
+	VMAXPS       Y2, Y4, Y3
+	VMOVUPS      Y3, (BX)(AX*1)
+	ADDQ         $+32, AX
+	SUBQ         $+8, SI
+	JGE          loop1
 
 done2:
-	ADDQ $+8, BX
+	ADDQ $+8, SI
 	VZEROUPPER
 	RET
 
-// func scale32AVX512(dst []byte, src []byte, factor float32)
+// func reprice32AVX512(scaled []byte, row []byte, costs []byte, factor float32, price float32, floor float32)
 // Requires: AVX
-TEXT ·scale32AVX512(SB), $0-52
-	VBROADCASTSS factor+48(FP), Z0
+TEXT ·reprice32AVX512(SB), $0-84
+	VBROADCASTSS factor+72(FP), Z0
+	VBROADCASTSS price+76(FP), Z1
+	VBROADCASTSS floor+80(FP), Z2
 	XORQ         AX, AX
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         src_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+16, BX
+	MOVQ         scaled_base+0(FP), CX
+	MOVQ         row_base+24(FP), DX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         scaled_len+8(FP), SI
+	SUBQ         $+16, SI
 	JL           done2
 
 loop1:
-	VMULPS  (DX)(AX*1), Z0, Z1
-	VMOVUPS Z1, (CX)(AX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+16, BX
-	JGE     loop1
+	VMOVUPS      (DX)(AX*1), Z3
+	VMULPS       Z3, Z0, Z4
+	VMOVUPS      Z4, (CX)(AX*1)
+	VMOVUPS      (BX)(AX*1), Z4
+	VFNMADD231PS Z3, Z1, Z4
+	VMAXPS       Z2, Z4, Z3
+	VMOVUPS      Z3, (BX)(AX*1)
+	ADDQ         $+64, AX
+	SUBQ         $+16, SI
+	JGE          loop1
 
 done2:
-	ADDQ $+16, BX
+	ADDQ $+16, SI
 	VZEROUPPER
 	RET
 
-// func steepest64AVX2(row []byte, mirror []byte, indexBits int) int
+// func steepest64AVX2(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
-TEXT ·steepest64AVX2(SB), $0-64
+TEXT ·steepest64AVX2(SB), $0-88
 	VPBROADCASTQ allfff0000000000000<>+0(SB), Y0
 	VMOVUPS      iota8<>+0(SB), Y1
-	VPBROADCASTQ indexBits+48(FP), Y2
+	VPBROADCASTQ indexBits+72(FP), Y2
 	XORQ         AX, AX
 	MOVQ         row_base+0(FP), CX
 	MOVQ         mirror_base+24(FP), DX
-	MOVQ         row_len+8(FP), BX
-	SUBQ         $+4, BX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	SUBQ         $+4, SI
 	JL           done2
 
 loop1:
 	VMOVUPS (CX)(AX*1), Y3
 	VMULPD  (DX)(AX*1), Y3, Y4
 	VMAXPD  Y4, Y3, Y3
+	VDIVPD  (BX)(AX*1), Y3, Y3
 	VPANDN  Y3, Y2, Y3
 	VPOR    Y1, Y3, Y3
 	VMAXPD  Y0, Y3, Y0
 	VPADDQ  all0000000000000004<>+0(SB), Y1, Y1
 	ADDQ    $+32, AX
-	SUBQ    $+4, BX
+	SUBQ    $+4, SI
 	JGE     loop1
 
 done2:
-	ADDQ       $+4, BX
+	ADDQ       $+4, SI
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPD     Y1, Y0, Y0
 	VPSHUFD    $0x4e, Y0, Y1
 	VMAXPD     Y1, Y0, Y0
 	VMOVQ      X0, AX
-	ANDQ       indexBits+48(FP), AX
-	MOVQ       AX, ret+56(FP)
+	ANDQ       indexBits+72(FP), AX
+	MOVQ       AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -308,33 +330,35 @@ DATA all0000000000000004<>+16(SB)/8, $0x0000000000000004
 DATA all0000000000000004<>+24(SB)/8, $0x0000000000000004
 GLOBL all0000000000000004<>(SB), RODATA|NOPTR, $32
 
-// func steepest64AVX512(row []byte, mirror []byte, indexBits int) int
+// func steepest64AVX512(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
-TEXT ·steepest64AVX512(SB), $0-64
+TEXT ·steepest64AVX512(SB), $0-88
 	VPBROADCASTQ allfff0000000000000<>+0(SB), Z0
 	VMOVUPS      iota8<>+0(SB), Z1
-	VPBROADCASTQ indexBits+48(FP), Z2
+	VPBROADCASTQ indexBits+72(FP), Z2
 	XORQ         AX, AX
 	MOVQ         row_base+0(FP), CX
 	MOVQ         mirror_base+24(FP), DX
-	MOVQ         row_len+8(FP), BX
-	SUBQ         $+8, BX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	SUBQ         $+8, SI
 	JL           done2
 
 loop1:
 	VMOVUPS     (CX)(AX*1), Z3
 	VMULPD      (DX)(AX*1), Z3, Z4
 	VMAXPD      Z4, Z3, Z3
+	VDIVPD      (BX)(AX*1), Z3, Z3
 	VPANDNQ     Z3, Z2, Z3
 	VPORQ       Z1, Z3, Z3
 	VMAXPD      Z0, Z3, Z0
 	VPADDQ.BCST all0000000000000008<>+0(SB), Z1, Z1
 	ADDQ        $+64, AX
-	SUBQ        $+8, BX
+	SUBQ        $+8, SI
 	JGE         loop1
 
 done2:
-	ADDQ       $+8, BX
+	ADDQ       $+8, SI
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPD     Z1, Z0, Z0
 	VSHUFF64X2 $0xb1, Z0, Z0, Z1
@@ -342,8 +366,8 @@ done2:
 	VPSHUFD    $0x4e, Z0, Z1
 	VMAXPD     Z1, Z0, Z0
 	VMOVQ      X0, AX
-	ANDQ       indexBits+48(FP), AX
-	MOVQ       AX, ret+56(FP)
+	ANDQ       indexBits+72(FP), AX
+	MOVQ       AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -441,48 +465,64 @@ done2:
 	VZEROUPPER
 	RET
 
-// func scale64AVX2(dst []byte, src []byte, factor float64)
+// func reprice64AVX2(scaled []byte, row []byte, costs []byte, factor float64, price float64, floor float64)
 // Requires: AVX
-TEXT ·scale64AVX2(SB), $0-56
-	VBROADCASTSD factor+48(FP), Y0
+TEXT ·reprice64AVX2(SB), $0-96
+	VBROADCASTSD factor+72(FP), Y0
+	VBROADCASTSD price+80(FP), Y1
+	VBROADCASTSD floor+88(FP), Y2
 	XORQ         AX, AX
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         src_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+4, BX
+	MOVQ         scaled_base+0(FP), CX
+	MOVQ         row_base+24(FP), DX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         scaled_len+8(FP), SI
+	SUBQ         $+4, SI
 	JL           done2
 
 loop1:
-	VMULPD  (DX)(AX*1), Y0, Y1
-	VMOVUPS Y1, (CX)(AX*1)
-	ADDQ    $+32, AX
-	SUBQ    $+4, BX
-	JGE     loop1
+	VMOVUPS      (DX)(AX*1), Y3
+	VMULPD       Y3, Y0, Y4
+	VMOVUPS      Y4, (CX)(AX*1)
+	VMOVUPS      (BX)(AX*1), Y4
+	VFNMADD231PD Y3, Y1, Y4
+	VMAXPD       Y2, Y4, Y3
+	VMOVUPS      Y3, (BX)(AX*1)
+	ADDQ         $+32, AX
+	SUBQ         $+4, SI
+	JGE          loop1
 
 done2:
-	ADDQ $+4, BX
+	ADDQ $+4, SI
 	VZEROUPPER
 	RET
 
-// func scale64AVX512(dst []byte, src []byte, factor float64)
+// func reprice64AVX512(scaled []byte, row []byte, costs []byte, factor float64, price float64, floor float64)
 // Requires: AVX
-TEXT ·scale64AVX512(SB), $0-56
-	VBROADCASTSD factor+48(FP), Z0
+TEXT ·reprice64AVX512(SB), $0-96
+	VBROADCASTSD factor+72(FP), Z0
+	VBROADCASTSD price+80(FP), Z1
+	VBROADCASTSD floor+88(FP), Z2
 	XORQ         AX, AX
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         src_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+8, BX
+	MOVQ         scaled_base+0(FP), CX
+	MOVQ         row_base+24(FP), DX
+	MOVQ         costs_base+48(FP), BX
+	MOVQ         scaled_len+8(FP), SI
+	SUBQ         $+8, SI
 	JL           done2
 
 loop1:
-	VMULPD  (DX)(AX*1), Z0, Z1
-	VMOVUPS Z1, (CX)(AX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+8, BX
-	JGE     loop1
+	VMOVUPS      (DX)(AX*1), Z3
+	VMULPD       Z3, Z0, Z4
+	VMOVUPS      Z4, (CX)(AX*1)
+	VMOVUPS      (BX)(AX*1), Z4
+	VFNMADD231PD Z3, Z1, Z4
+	VMAXPD       Z2, Z4, Z3
+	VMOVUPS      Z3, (BX)(AX*1)
+	ADDQ         $+64, AX
+	SUBQ         $+8, SI
+	JGE          loop1
 
 done2:
-	ADDQ $+8, BX
+	ADDQ $+8, SI
 	VZEROUPPER
 	RET

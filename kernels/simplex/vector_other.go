@@ -4,22 +4,26 @@
 
 package simplex
 
-func steepest32(row, mirror []float32, indexBits int) int {
-	return steepest32Go(row, mirror, indexBits)
+func steepest32(row, mirror, costs []float32, indexBits int) int {
+	return steepest32Go(row, mirror, costs, indexBits)
 }
 
 func advance32(surplus, column, excluded []float32, step float32, indexBits int) int {
 	return advance32Go(surplus, column, excluded, step, indexBits)
 }
 
-func scale32(dst, src []float32, factor float32) { scale32Go(dst, src, factor) }
+func reprice32(scaled, row, costs []float32, factor, price, floor float32) {
+	reprice32Go(scaled, row, costs, factor, price, floor)
+}
 
-func steepest64(row, mirror []float64, indexBits int) int {
-	return steepest64Go(row, mirror, indexBits)
+func steepest64(row, mirror, costs []float64, indexBits int) int {
+	return steepest64Go(row, mirror, costs, indexBits)
 }
 
 func advance64(surplus, column, excluded []float64, step float64, indexBits int) int {
 	return advance64Go(surplus, column, excluded, step, indexBits)
 }
 
-func scale64(dst, src []float64, factor float64) { scale64Go(dst, src, factor) }
+func reprice64(scaled, row, costs []float64, factor, price, floor float64) {
+	reprice64Go(scaled, row, costs, factor, price, floor)
+}

@@ -19,9 +19,9 @@ func main() {
 				},
 			})
 		}
-		add("steepest", "(row, mirror []float%d, indexBits int) int", steepest)
+		add("steepest", "(row, mirror, costs []float%d, indexBits int) int", steepest)
 		add("advance", "(surplus, column, excluded []float%d, step float%[1]d, indexBits int) int", advance)
-		add("scale", "(dst, src []float%d, factor float%[1]d)", scale)
+		add("reprice", "(scaled, row, costs []float%d, factor, price, floor float%[1]d)", reprice)
 	}
 	vec.Generate("simplex", kernels...)
 }
@@ -72,8 +72,8 @@ func steepest(p precision) {
 	f := p.f
 	p.extreme(f.Max, math.Inf(-1), func(at []vec.Mem) vec.Vec {
 		entry := f.Reg(at[0])
-		return f.Max(nil, entry, f.Mul(nil, entry, at[1]))
-	}, "row", "mirror")
+		return f.Div(nil, f.Max(nil, entry, f.Mul(nil, entry, at[1])), at[2])
+	}, "row", "mirror", "costs")
 }
 
 func advance(p precision) {
@@ -86,8 +86,11 @@ func advance(p precision) {
 	}, "surplus", "column", "excluded")
 }
 
-func scale(p precision) {
-	f := p.f
-	factor := p.arg("factor")
-	p.each(func(at []vec.Mem) { f.Store(at[0], f.Mul(nil, factor, at[1])) }, "dst", "src")
+func reprice(p precision) {
+	f, factor, price, floor := p.f, p.arg("factor"), p.arg("price"), p.arg("floor")
+	p.each(func(at []vec.Mem) {
+		entry := f.Reg(at[1])
+		f.Store(at[0], f.Mul(nil, factor, entry))
+		f.Store(at[2], f.Max(nil, f.NegMulAdd(nil, price, entry, at[2]), floor))
+	}, "scaled", "row", "costs")
 }
