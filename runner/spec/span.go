@@ -130,19 +130,16 @@ func (s *span) stride(p *experiments.Param, step, at *node) (err error) {
 	return nil
 }
 
-func (s *span) appendValues(values []any) []any {
+// values gives the span's values by number.
+func (s *span) values() func(i int64) any {
 	at := s.logarithmic
 	if s.step != nil {
 		at = s.linear()
 	}
-	for i := range int64(s.count) {
-		value := at(i)
-		if s.text {
-			value = strconv.FormatInt(value.(int64), 10)
-		}
-		values = append(values, value)
+	if s.text {
+		return func(i int64) any { return strconv.FormatInt(at(i).(int64), 10) }
 	}
-	return values
+	return at
 }
 
 // linear gives the double or integer nearest to the exact from + i·step.

@@ -103,6 +103,7 @@ func readAxis(p *experiments.Param, param int, n *node) (*axis, error) {
 		case item.shape == mapping:
 			if next.span, err = readSpan(p, item); err == nil {
 				size = next.span.count
+				_, err = item.accept(p, next.span.values()(int64(size)-1)) // not after a million cells
 			}
 		default:
 			next.value, err = item.value(p)
@@ -110,7 +111,9 @@ func readAxis(p *experiments.Param, param int, n *node) (*axis, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.parts[i], a.size = next, a.size+size
+		if a.parts[i], a.size = next, a.size+size; a.size > MaxCells {
+			return nil, item.errorf("%s has more values than the limit of %s cells; use fewer", p.Name, amount(MaxCells))
+		}
 	}
 	return a, nil
 }
@@ -132,7 +135,10 @@ func (a *axis) expand(p *experiments.Param, files *dataFiles) error {
 	for _, part := range a.parts {
 		switch {
 		case part.span != nil:
-			a.values = part.span.appendValues(a.values)
+			value := part.span.values()
+			for i := range int64(part.span.count) {
+				a.values = append(a.values, value(i))
+			}
 		case p.Type == experiments.File && part.value != nil && files != nil:
 			file, err := files.load(part.node)
 			if err != nil {

@@ -18,13 +18,7 @@ func parseYAML(file string, text []byte) (*node, error) {
 	if len(text) > MaxFileBytes {
 		return nil, start.errorf("the file is over the limit of %d MiB; write long lists as ranges", MaxFileBytes>>20)
 	}
-	// Nearly every value follows one of these marks, so this refuses a huge
-	// list before the library builds it.
-	marks := 0
-	for _, mark := range []string{",", ":", "[", "{", "- ", "? "} {
-		marks += bytes.Count(text, []byte(mark))
-	}
-	if marks > MaxValues {
+	if roughValues(text) > MaxValues {
 		return nil, tooManyValues(start)
 	}
 	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth))))
@@ -50,6 +44,18 @@ func parseYAML(file string, text []byte) (*node, error) {
 			return nil, next.errorf("a second YAML document starts here; remove the `---` and keep every experiment under one `experiments:`")
 		}
 	}
+}
+
+// roughValues counts values by their punctuation, so that a huge file is
+// refused before the library builds its tree.
+func roughValues(text []byte) int {
+	count := func(marks ...string) (n int) {
+		for _, mark := range marks {
+			n += bytes.Count(text, []byte(mark))
+		}
+		return n
+	}
+	return max(count(",", "[", "{"), 2*count(":", "?")) + count("- ", "-\n", "-\r")
 }
 
 func tooManyValues(at place) error {
