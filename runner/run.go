@@ -27,8 +27,8 @@ const (
 	stopGrace = 200 * time.Millisecond
 )
 
-// ErrStopped is what [Run] returns, with an outcome, if its context ends
-// first. Finished runs are saved, and the same call resumes.
+// ErrStopped is what [Run] returns if its context ends first, with an outcome
+// if it had begun. Finished runs are saved, and the same call resumes.
 var ErrStopped = errors.New("stopped early")
 
 // Options say where and how a sweep runs. None of them changes a result.
@@ -77,6 +77,9 @@ func Run(ctx context.Context, sweep *spec.Sweep, o Options) (*Outcome, error) {
 	s, err := prepare(sweep, o)
 	if err != nil {
 		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, ErrStopped
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
 	defer s.cancel()

@@ -133,7 +133,7 @@ func (t *trial) time(ctx context.Context, i int, enough time.Duration) (sample, 
 			return s, nil
 		}
 		t.meteredRuns, t.meteredRows = t.meteredRuns+int64(got), t.meteredRows+p.tableRows.Load()
-		if taken >= enough || got < rows || rows >= maxBatchRows/2 {
+		if taken >= enough/2 || got < rows || rows >= maxBatchRows/2 {
 			t.tally(&s, spans[0])
 			return s, nil
 		}

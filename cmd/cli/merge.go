@@ -34,7 +34,7 @@ func (a *app) merge(ctx context.Context, out string, sources []string) error {
 	defer release()
 	merged, err := runner.Merge(ctx, out, sources, a.kinds)
 	if err != nil && ctx.Err() != nil {
-		return &exitError{fmt.Errorf("stopped early (%w); the same command resumes", context.Cause(ctx)), exitStopped}
+		return stoppedEarly(ctx)
 	}
 	for _, m := range merged {
 		fmt.Fprintf(a.stdout, "%s: %s from %s\n", m.Name, overview.Count(m.Added, "new run"), overview.Count(len(m.Sources), "folder"))

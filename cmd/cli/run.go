@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -81,21 +83,23 @@ func (a *app) run(ctx context.Context, file string, f *runFlags) error {
 	}
 	outcome, err := runner.Run(ctx, sweep, options)
 	meter.clear()
+	if errors.Is(err, runner.ErrStopped) {
+		err = stoppedEarly(ctx)
+	}
 	if outcome == nil {
 		return err
 	}
-	if err := a.printOutcome(outcome, f.quiet); err != nil {
-		return err
+	// The reader of the output may have gone, which is no reason to skip the report.
+	printErr := a.printOutcome(outcome, f.quiet)
+	if errors.Is(printErr, syscall.EPIPE) {
+		printErr = nil
 	}
 	if !f.noReport {
 		if err := a.reportAfterRun(reportCtx, options.Out, f.quiet); err != nil {
 			return err
 		}
 	}
-	if errors.Is(err, runner.ErrStopped) {
-		return &exitError{fmt.Errorf("stopped early (%w); finished runs are saved, and the same command resumes", context.Cause(ctx)), exitStopped}
-	}
-	return failedRuns(outcome, options.Out)
+	return cmp.Or(err, failedRuns(outcome, options.Out), printErr)
 }
 
 func (a *app) printOutcome(outcome *runner.Outcome, quiet bool) error {

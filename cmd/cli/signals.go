@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -17,4 +18,8 @@ func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	// A sweep outlives whatever was reading its progress.
 	signal.Ignore(syscall.SIGPIPE)
 	return signal.NotifyContext(ctx, signals...)
+}
+
+func stoppedEarly(ctx context.Context) error {
+	return &exitError{fmt.Errorf("stopped early (%w); what is finished is saved, and the same command resumes", context.Cause(ctx)), exitStopped}
 }
