@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/neurosweep/neurosweep/experiments"
-	"github.com/neurosweep/neurosweep/runner/memory"
+	"github.com/neurosweep/neurosweep/runner/limits"
 )
 
 const (
@@ -45,11 +45,25 @@ func budgetFor(jobs []*job, o *Options) (budget memoryBudget, err error) {
 			}
 		}
 	}
-	budget.free = min(o.Memory-held, memory.Available()) / 10 * 9
+	budget.free = min(o.Memory-held, limits.FreeMemory()) / 10 * 9
 	if each := budget.free / int64(o.Workers); largest+workerBytes > each {
 		budget.large = max(each/8, workerBytes)
 	}
 	return budget, nil
+}
+
+// checkOpenFiles refuses a sweep that would run out of file handles: all its
+// experiments hold a lock, and two drafts of each table during a checkpoint.
+func (s *session) checkOpenFiles() error {
+	need, limit := 32+s.Workers, limits.OpenFiles()
+	for _, j := range s.jobs {
+		need += 4 + 2*len(j.Record)
+	}
+	if need > limit {
+		return &InputError{fmt.Errorf("%d experiments may need %d open files, and the limit is %d; raise `ulimit -n`, or run fewer at a time with --only",
+			len(s.jobs), need, limit)}
+	}
+	return nil
 }
 
 // heldBytes is about what the process holds now.

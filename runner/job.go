@@ -21,7 +21,6 @@ type job struct {
 	rounds
 
 	writer *store.Writer
-	stages []*store.Stage // one a worker
 
 	// open counts the cells that have runs missing or under way.
 	open         int

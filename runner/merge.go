@@ -3,7 +3,10 @@ package runner
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/store"
@@ -62,20 +65,23 @@ func Merge(ctx context.Context, out string, sources []string, kinds []*experimen
 // recomputeInto stores runs that a source holds only in a total that overlaps
 // the destination's, and so cannot be split.
 func recomputeInto(ctx context.Context, w *store.Writer, reviver *reviver, spans []experiments.Span) error {
-	stage := w.NewStage()
 	for _, span := range spans {
 		cell, err := reviver.revive(span.Cell)
 		if err != nil {
 			return err
 		}
-		for done := 0; done < span.Count; done += maxBatchRows {
-			part := experiments.Span{Cell: cell, Seed: span.Seed + int64(done), Count: min(span.Count-done, maxBatchRows)}
-			if err := computeAll(ctx, newSoloHost(), []experiments.Span{part}, stage.Append); err != nil {
-				return err
-			}
+		group, ctx := errgroup.WithContext(ctx)
+		fit := reviver.memory / 2 / (cell.Kind.CostOf(cell).Bytes + workerBytes)
+		group.SetLimit(int(max(min(int64(runtime.GOMAXPROCS(0)), fit), 1)))
+		for done := 0; done < span.Count && ctx.Err() == nil; done += maxBatchRows {
+			part := []experiments.Span{{Cell: cell, Seed: span.Seed + int64(done), Count: min(span.Count-done, maxBatchRows)}}
+			group.Go(func() error { return computeAll(ctx, new(soloHost), part, w.NewStage().Append) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // ExperimentsIn names the experiments in a folder of results, which must have some.

@@ -13,11 +13,13 @@ import (
 // What a sweep takes besides its runs: for reading, summarising and storing
 // each cell, and for each experiment's files.
 const (
-	cellNanos           = 10e3
-	cellDiskBytes       = 200
+	cellNanos           = 5e3
+	cellDiskBytes       = 150
+	resultDiskBytes     = 30
 	cellMemoryBytes     = 1500
+	resultMemoryBytes   = 200
 	experimentNanos     = 10e6
-	experimentDiskBytes = 8000
+	experimentDiskBytes = 12000
 )
 
 // planTime is about how long the trials of a whole plan take, unless runs are long.
@@ -116,11 +118,12 @@ func (s *session) estimate(ctx context.Context, j *job, budget time.Duration) (E
 			largest, batches = max(largest, float64(cost.Bytes)), batches+float64(runs)/float64(cost.Lanes)
 		}
 	}
+	results := float64(len(j.Kind.Results))
 	if e.Left > 0 {
-		e.Disk += experimentDiskBytes + cellDiskBytes*float64(len(j.queue))
+		e.Disk += experimentDiskBytes + float64(len(j.queue))*(cellDiskBytes+resultDiskBytes*results)
 	}
 	atOnce := max(min(float64(s.Workers), batches, float64(s.budget.free)/(largest+workerBytes)), 1)
-	e.Memory = programBytes + cellMemoryBytes*float64(e.Cells) + float64(int(atOnce))*(largest+workerBytes)
+	e.Memory = programBytes + float64(e.Cells)*(cellMemoryBytes+resultMemoryBytes*results) + float64(int(atOnce))*(largest+workerBytes)
 	e.Seconds = s.wallSeconds(&e)
 	return e, nil
 }

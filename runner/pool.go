@@ -50,8 +50,8 @@ func newPool(ctx context.Context, jobs []*job, workers int, memory memoryBudget)
 	p := &pool{ctx: ctx, jobs: slices.Clone(jobs), memory: memory, started: time.Now()}
 	p.wake.L = &p.mu
 	p.cores = int64(min(workers, runtime.GOMAXPROCS(0)))
-	for i := range workers {
-		p.workers = append(p.workers, &worker{pool: p, index: i})
+	for range workers {
+		p.workers = append(p.workers, &worker{pool: p})
 	}
 	slices.SortStableFunc(p.jobs, dearestFirst)
 	return p

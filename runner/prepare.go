@@ -25,6 +25,9 @@ func prepare(sweep *spec.Sweep, o Options) (*session, error) {
 		}
 		s.jobs = append(s.jobs, j)
 	}
+	if err := s.checkOpenFiles(); err != nil {
+		return nil, err
+	}
 	s.divide()
 	for _, j := range s.jobs {
 		if !o.Fresh {
@@ -105,7 +108,7 @@ func (s *session) open() error {
 		}
 	}
 	for i, j := range s.jobs {
-		if err := j.start(s.Out, options(j), s.Workers); err != nil {
+		if err := j.start(s.Out, options(j)); err != nil {
 			for _, opened := range s.jobs[:i+1] {
 				if opened.writer != nil {
 					_ = opened.writer.Close() // nothing was stored
@@ -117,11 +120,10 @@ func (s *session) open() error {
 	return nil
 }
 
-func (j *job) start(out string, o store.Options, workers int) (err error) {
+func (j *job) start(out string, o store.Options) (err error) {
 	if j.writer, err = store.Open(out, j.plan, o); err != nil {
 		return err
 	}
-	j.stages = make([]*store.Stage, workers)
 	// Another process may have stored more before the lock was taken.
 	if err := j.subtract(j.writer.Folder); err != nil {
 		return err

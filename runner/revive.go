@@ -9,7 +9,7 @@ import (
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/store"
 	"github.com/neurosweep/neurosweep/runner/datafile"
-	"github.com/neurosweep/neurosweep/runner/memory"
+	"github.com/neurosweep/neurosweep/runner/limits"
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
 
@@ -21,7 +21,7 @@ type reviver struct {
 }
 
 func newReviver(folder *store.Folder) *reviver {
-	return &reviver{folder, map[string]*experiments.DataFile{}, memory.Limit()}
+	return &reviver{folder, map[string]*experiments.DataFile{}, limits.Memory()}
 }
 
 func (r *reviver) revive(stored *experiments.Cell) (*experiments.Cell, error) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/neurosweep/neurosweep/results/overview"
 	"github.com/neurosweep/neurosweep/results/store"
-	"github.com/neurosweep/neurosweep/runner/memory"
+	"github.com/neurosweep/neurosweep/runner/limits"
 	"github.com/neurosweep/neurosweep/runner/shard"
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
@@ -50,7 +50,7 @@ type Options struct {
 func (o *Options) fillDefaults() {
 	o.Out = cmp.Or(o.Out, "out")
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	o.Memory = cmp.Or(o.Memory, memory.Limit())
+	o.Memory = cmp.Or(o.Memory, limits.Memory())
 }
 
 // Outcome is what a call of [Run] left in the folder.

@@ -23,11 +23,11 @@ const (
 
 // worker computes and stores one batch at a time, and is that batch's host.
 type worker struct {
-	pool  *pool
-	index int
-	batch experiments.Batch
-	stage *store.Stage
-	share atomic.Uint64 // the bits of the share last reported
+	pool   *pool
+	batch  experiments.Batch
+	writer *store.Writer
+	stage  *store.Stage
+	share  atomic.Uint64 // the bits of the share last reported
 
 	// The pool's lock guards changes to the rest.
 	task   task
@@ -55,11 +55,10 @@ func (w *worker) begin() {
 	if w.ctx == nil || w.ctx.Err() != nil {
 		w.ctx, w.cancel = context.WithCancel(w.pool.ctx)
 	}
-	j := w.task.job
-	if j.stages[w.index] == nil {
-		j.stages[w.index] = j.writer.NewStage()
+	if writer := w.task.job.writer; writer != w.writer {
+		w.writer, w.stage = writer, writer.NewStage()
 	}
-	w.stage, w.active, w.began = j.stages[w.index], true, time.Now()
+	w.active, w.began = true, time.Now()
 	w.coreClock = coreClock{since: w.began}
 	w.share.Store(0)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/neurosweep/neurosweep/runner"
-	"github.com/neurosweep/neurosweep/runner/memory"
+	"github.com/neurosweep/neurosweep/runner/limits"
 	"github.com/neurosweep/neurosweep/runner/shard"
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
@@ -28,7 +28,7 @@ func (f *sweepFlags) declare(a *app, command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.options.Out, "out", defaultOut, "the `DIR` of results")
-	flags.StringSliceVar(&f.file.Only, "only", nil, "only the experiments `NAME,…`")
+	flags.StringSliceVar(&f.file.Only, "only", nil, "only the experiments `NAME,...`")
 	flags.StringArrayVar(&f.file.Set, "set", nil, "override the file with `NAME.param=VALUE`; may be repeated")
 	flags.Func("workers", "use `N` cores (default: all that the process may use)", func(text string) (err error) {
 		if f.options.Workers, err = strconv.Atoi(text); err != nil || f.options.Workers < 1 {
@@ -66,7 +66,7 @@ func (f *sweepFlags) load(a *app, file string) (*spec.Sweep, runner.Options, err
 	if f.options.Out == "" {
 		return nil, f.options, badInput(errors.New("--out is empty; give a folder"))
 	}
-	f.options.Memory = min(cmp.Or(f.options.Memory, math.MaxInt64), memory.Limit())
+	f.options.Memory = min(cmp.Or(f.options.Memory, math.MaxInt64), limits.Memory())
 	f.file.Kinds = a.kinds
 	sweep, err := spec.Load(file, f.file)
 	return sweep, f.options, badInput(err)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,6 +172,19 @@ func killAfter(t *testing.T, command *exec.Cmd, delay time.Duration) {
 	defer time.AfterFunc(delay, func() { _ = command.Process.Kill() }).Stop()
 	if ended := wait(); ended.code != -1 {
 		ended.expect(t, 4)
+	}
+}
+
+func TestLimitsOfTheShellAreRefusedAtOnce(t *testing.T) {
+	t.Parallel()
+	dir := sweepDir(t, "experiments: {a: {kind: coin}, b: {kind: coin}, c: {kind: coin}}")
+	start(t, inShell(t, "ulimit -n 32", coinProgram(t, dir, "run")))().expect(t, 2, "ulimit -n")
+	// The race detector maps more than any such limit allows.
+	if runtime.GOOS == "linux" && !testing.Short() {
+		start(t, inShell(t, "ulimit -v 4000000", coinProgram(t, dir, "run", "--set", "c.megabytes=4000")))().expect(t, 2, "of memory")
+	}
+	if files := filesUnder(t, dir); len(files) != 1 {
+		t.Errorf("a refused sweep wrote %v", files)
 	}
 }
 

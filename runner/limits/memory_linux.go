@@ -1,4 +1,4 @@
-package memory
+package limits
 
 import (
 	"fmt"
@@ -30,14 +30,14 @@ func fromResourceLimits() (uint64, error) {
 	return min(space.Cur-min(reserved, space.Cur), data.Cur), nil
 }
 
-// Available is the memory that the machine could hand out now without
+// FreeMemory is the memory that the machine could hand out now without
 // swapping, in bytes.
-func Available() int64 {
+func FreeMemory() int64 {
 	info, _ := os.ReadFile("/proc/meminfo")
 	_, line, _ := strings.Cut(string(info), "MemAvailable:")
 	var kibibytes int64
 	if _, err := fmt.Sscan(line, &kibibytes); err != nil {
-		return Limit()
+		return Memory()
 	}
 	return kibibytes << 10
 }

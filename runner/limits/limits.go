@@ -1,5 +1,5 @@
-// Package memory finds how much memory this process may use.
-package memory
+// Package limits finds how much of the machine this process may use.
+package limits
 
 import (
 	"math"
@@ -7,9 +7,9 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// Limit is the least of the machine's memory, the control group's limit and
+// Memory is the least of the machine's memory, the control group's limit and
 // the process's resource limits, in bytes.
-func Limit() int64 {
+func Memory() int64 {
 	least := uint64(math.MaxInt64)
 	for _, find := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, fromResourceLimits} {
 		if limit, err := find(); err == nil {
