@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +15,6 @@ import (
 
 // ReplayOptions bound what a replay keeps of the run's tables.
 type ReplayOptions struct {
-	// Count is as in `record: {voltage: 3}`, for every counted table; 0 is all.
-	Count int64
 	// Record is as in [experiments.Span]; nil records every table whole.
 	Record []int64
 	// MaxRows is how many of each table's first rows are kept; 0 is all.
@@ -60,14 +57,8 @@ func Replay(ctx context.Context, folder *store.Folder, cell *experiments.Cell, s
 	if kind.SeedLimit != nil && kind.SeedLimit(cell) > 0 && seed >= kind.SeedLimit(cell) {
 		return nil, &InputError{fmt.Errorf("the seeds of %s end at %d", Describe(cell), kind.SeedLimit(cell)-1)}
 	}
-	record := make([]int64, len(kind.Tables))
-	for i, table := range kind.Tables {
-		if record[i] = experiments.All; table.Counted != "" {
-			record[i] = cmp.Or(o.Count, experiments.All)
-		}
-	}
-	if o.Record != nil {
-		record = o.Record
+	if o.Record == nil {
+		o.Record = slices.Repeat([]int64{experiments.All}, len(kind.Tables))
 	}
 	r := &Replayed{TableRows: map[string]int64{}}
 	r.Recorded = experiments.Recorded{Cell: cell, Seed: seed, Tables: map[string][]experiments.Column{}}
@@ -75,7 +66,7 @@ func Replay(ctx context.Context, folder *store.Folder, cell *experiments.Cell, s
 	host.record = func(table string, columns []experiments.Column) { r.keep(table, columns, o.MaxRows) }
 
 	var batch experiments.Batch
-	batch.Reset(ctx, host, []experiments.Span{{Cell: cell, Seed: seed, Count: 1, Record: record}})
+	batch.Reset(ctx, host, []experiments.Span{{Cell: cell, Seed: seed, Count: 1, Record: o.Record}})
 	if panicked, ok := errors.AsType[*panicError](compute(&batch)); ok {
 		r.Stack = string(panicked.stack)
 	}

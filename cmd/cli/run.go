@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/overview"
 	"github.com/neurosweep/neurosweep/results/terminal"
 	"github.com/neurosweep/neurosweep/runner"
@@ -183,5 +182,3 @@ func failedRuns(outcome *runner.Outcome, out string) error {
 	}
 	return &exitError{fmt.Errorf("%s failed%s", overview.Count(failed, "run"), example), exitFailedRuns}
 }
-
-var reportWriter func(context.Context, string, []*experiments.Kind) (string, error)
