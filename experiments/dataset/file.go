@@ -214,7 +214,10 @@ func readLabels(file *experiments.DataFile, k int, positive string) ([]float64, 
 	return labels, nil
 }
 
-// InputNames names the cell's inputs: by the header of its file, or x1, x2 and so on.
+// InputName is x1, x2 and so on.
+func InputName(k int) string { return fmt.Sprint("x", k+1) }
+
+// InputNames names the cell's inputs: by the header of its file, if it has one.
 func InputNames(c *experiments.Cell) []string {
 	names := make([]string, c.Int("dims"))
 	file, labels := c.File("data"), 0
@@ -222,7 +225,7 @@ func InputNames(c *experiments.Cell) []string {
 		labels, _ = labelColumn(file, c.Text("label_column"))
 	}
 	for k := range names {
-		names[k] = fmt.Sprint("x", k+1)
+		names[k] = InputName(k)
 		if column := k; file != nil {
 			if k >= labels {
 				column++
