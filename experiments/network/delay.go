@@ -21,7 +21,7 @@ func (d *delayLine) arrivals(volleys []volley) {
 	}
 	for k := range volleys {
 		size := d.sizes[d.read]
-		spikes := d.spikes[d.head:][:size.all]
+		spikes := d.spikes[d.head : d.head+int(size.all) : len(d.spikes)]
 		volleys[k] = volley{spikes[:size.exc], spikes[size.exc:]}
 		d.head += len(spikes)
 		if d.read++; d.read == len(d.sizes) {

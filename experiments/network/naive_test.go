@@ -200,7 +200,7 @@ func TestSpikesEqualANaiveSimulators(t *testing.T) {
 		{"model": "cuba", "neurons": 100, "tau_exc": 0.001, "tau_inh": 0.03, "weight": 100, "duration": 150},
 		{"model": "cuba", "neurons": 100, "v_rest": -60, "eta": 1.5, "indegree": 10, "duration": 150},
 		{"model": "coba", "neurons": 400, "duration": 150},
-		{"model": "coba", "neurons": 8200, "indegree": 40, "duration": 25},
+		{"model": "coba", "neurons": 8200, "indegree": 370, "conductance": 0.1, "duration": 25},
 		{"model": "coba", "neurons": 99, "method": backwardEuler, "current": 0, "eta": 2, "indegree": 12, "delay": 0, "duration": 150},
 		{"model": "brunel", "neurons": 2500, "indegree": 250, "weight": 0.31, "duration": 25, "initial": "uniform"},
 		{"model": "brunel", "neurons": 600, "g": 1, "refractory": 0.1, "delay": 0.1, "weight": 0.23, "duration": 25},

@@ -96,11 +96,16 @@ func (t *tile) advance() {
 			t.moments.sample(t.neurons.V, t.reset)
 		}
 		t.traceVoltages()
-		if t.neurons.Least < -1 {
-			t.err = errUnstable
-		}
-		if t.err != nil || t.stopped.Load() {
+		if t.stopped.Load() {
 			return
+		}
+	}
+	if t.neurons.Unstable {
+		t.err = errUnstable
+	}
+	for k := range t.arriving { // apart from the steps, so that its cache misses overlap
+		for _, i := range t.spikes[t.ends[k]:t.ends[k+1]] {
+			t.trains[int(i)-t.first].add(t.now+int64(k)+1, t.warmup)
 		}
 	}
 }
@@ -143,13 +148,12 @@ func (t *tile) step(now int64) []kernel.Hit {
 	return hits
 }
 
-// fire lists and counts the spikes, and makes their neurons refractory.
+// fire lists the spikes, and makes their neurons refractory.
 func (t *tile) fire(hits []kernel.Hit, now int64) {
 	for _, hit := range hits {
 		for lanes := hit.Lanes; lanes != 0; lanes &= lanes - 1 {
 			i := hit.First + bits.TrailingZeros64(lanes)
 			t.spikes = append(t.spikes, uint32(t.first+i))
-			t.trains[i].add(now, t.warmup)
 			t.neurons.V[i] = math.NaN()
 			t.held[t.newest] = hold{i, now + t.refractory}
 			if t.newest++; t.newest == len(t.held) {

@@ -8,7 +8,9 @@ import (
 
 const (
 	cacheLine = 64
-	hugePage  = 2 << 20
+	// largeBlock is the size from which huge pages pay for their faults, which
+	// in a virtual machine can cost several times as much as those of small pages.
+	largeBlock = 64 << 20
 )
 
 // Arena is one block of memory that serves one network after another, so that
@@ -24,11 +26,11 @@ func (a *Arena) Reset(bytes int64) {
 	if bytes <= int64(len(a.memory)) {
 		return
 	}
-	if len(a.memory) > 32*hugePage { // never hold two large blocks
+	if len(a.memory) > largeBlock { // never hold two large blocks
 		a.memory = nil
 		runtime.GC()
 	}
-	if a.memory = make([]byte, (bytes+4095)&^4095); bytes >= 2*hugePage {
+	if a.memory = make([]byte, (bytes+4095)&^4095); bytes >= largeBlock {
 		preferHugePages(a.memory)
 	}
 }

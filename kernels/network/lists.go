@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	listTile   = 4096    // the smallest tile
-	shortList  = 20      // the fewest targets a source should have in a tile
+	// A tile has at least so many neurons, synapses, and targets of each source.
+	tileNeurons, tileSynapses, tileTargets = 4096, 1_500_000, 20
+
 	narrowTile = 1 << 16 // the most that targets of 2 bytes can number
 	wideTile   = 1 << 24 // and of 3
 	tickEvery  = 1 << 18 // synapses
@@ -28,6 +29,11 @@ type lists struct {
 	starts []uint32
 	low    []uint16
 	high   []uint8
+
+	queue  []uint16 // the targets of several sources in a row
+	counts []uint8  // zero between calls
+	// Above this many sources, counting their arrivals first is quicker.
+	countAbove int
 }
 
 // drawLists sorts the synapses by source with a counting sort. It draws them
@@ -43,12 +49,13 @@ func (s Shape) drawLists(arena *Arena, bank *rng.Bank, populations [2]population
 	if err != nil {
 		return nil, err
 	}
-	total := uint32(0)
+	total, longest := uint32(0), uint32(0)
 	for source, count := range counts {
-		total += count
+		total, longest = total+count, max(longest, count)
 		counts[source] = total
 	}
-	l := &lists{starts: next[:s.Neurons+1], low: Take[uint16](arena, int(total))}
+	l := &lists{starts: next[:s.Neurons+1], low: Take[uint16](arena, int(total)+overrun), countAbove: s.Neurons / (2 * max(1, s.Indegree)),
+		queue: Take[uint16](arena, queued+int(longest)+overrun), counts: Take[uint8](arena, Padded(len(populations[0].degrees)))}
 	if s.targetBytes() > 2 {
 		l.high = Take[uint8](arena, int(total))
 	}
@@ -122,26 +129,6 @@ func (c *chooser) choose(k, first, n int) []uint32 {
 		taken[(source-uint32(first))/64] = 0
 	}
 	return chosen
-}
-
-func (l *lists) Deliver(dst []float64, sources []uint32, weight float64) {
-	if l.high == nil {
-		scatter(dst, l, sources, weight)
-		return
-	}
-	for _, source := range sources {
-		for at := l.starts[source]; at < l.starts[source+1]; at++ {
-			dst[int(l.low[at])|int(l.high[at])<<16] += weight
-		}
-	}
-}
-
-func scatterGo(dst []float64, l *lists, sources []uint32, weight float64) {
-	for _, source := range sources {
-		for _, target := range l.low[l.starts[source]:l.starts[source+1]] {
-			dst[target] += weight
-		}
-	}
 }
 
 func (l *lists) OutDegree(source int) int { return int(l.starts[source+1] - l.starts[source]) }

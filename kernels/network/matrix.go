@@ -14,6 +14,8 @@ const (
 	lineWords  = cacheLine / 8
 	// batch rows are added at a time, and their sums fit 4 bits.
 	batch = 15
+	// rowsAhead is how far ahead rows are prefetched.
+	rowsAhead = 48
 	// byteRows is how many rows a counter of one byte can take.
 	byteRows = math.MaxUint8 / batch * batch
 )
@@ -23,14 +25,18 @@ const (
 // shifts and masks spread a line over counters in the neurons' order.
 type matrix struct {
 	bits   []uint64
-	width  int     // of a row, in words
-	counts []uint8 // zero between calls
+	width  int        // of a row, in words
+	counts []uint8    // zero between calls
+	blank  [batch]int // where the last row starts
 }
 
 func (s Shape) drawMatrix(arena *Arena, bank *rng.Bank, populations [2]population, tick Tick) (*matrix, error) {
 	size := len(populations[0].degrees)
 	columns := roundUp(size, lineBits)
 	m := &matrix{bits: Take[uint64](arena, (s.Neurons+1)*columns/64), width: columns / 64, counts: Take[uint8](arena, columns)}
+	for i := range m.blank {
+		m.blank[i] = s.Neurons * m.width
+	}
 	wanted := make([]float32, columns)
 	for _, p := range populations {
 		for target, degree := range p.degrees {
@@ -76,22 +82,21 @@ func (m *matrix) Deliver(dst []float64, sources []uint32, weight float64) {
 	for len(sources) > 0 {
 		n := min(len(sources), byteRows)
 		for from := 0; from < n; from += batch {
-			var rows [batch]int
-			for i := range rows {
-				rows[i] = len(m.bits) - m.width
-			}
+			rows, later := m.blank, m.blank
+			coming := sources[min(from+rowsAhead, cap(sources)-1):cap(sources)]
 			for i, source := range sources[from:min(from+batch, n)] {
-				rows[i] = int(source) * m.width
+				rows[i], later[i] = int(source)*m.width, int(coming[min(i, len(coming)-1)])*m.width
 			}
-			countRows(m.counts, m.bits, &rows)
+			countRows(m.counts, m.bits, &rows, &later)
 		}
 		drainCounts(dst, m.counts[:len(dst)], weight)
 		sources = sources[n:]
 	}
 }
 
-// countRowsGo adds the bits of the rows that start at the given words to the counts.
-func countRowsGo(counts []uint8, matrix []uint64, rows *[batch]int) {
+// countRowsGo adds the bits of the rows that start at the given words to the
+// counts. The vector kernels also prefetch the later rows.
+func countRowsGo(counts []uint8, matrix []uint64, rows, _ *[batch]int) {
 	const pairs, quads, nibbles = 0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f
 	eights := unsafe.Slice((*uint64)(unsafe.Pointer(&counts[0])), len(counts)/8)
 	for word := range len(counts) / 64 {

@@ -1,7 +1,7 @@
 // Package network has the hot loops of a recurrent spiking network: the neuron
 // step, the drawing of wiring and the delivery of spikes.
 //
-// A refractory neuron's potential is NaN. It then ignores its input and cannot
+// A refractory neuron's potential is [math.NaN]. It then ignores its input and cannot
 // fire, at no cost in the loops. The neurons that pad a group are NaN for good.
 package network
 
@@ -38,17 +38,12 @@ func EulerConductance(h, target, eExc, eInh float64) Membrane {
 	return Membrane{Keep: 1 - h, Drift: h * target, ExcPush: h * eExc, InhPush: h * eInh, ExcLeak: -h, InhLeak: -h}
 }
 
-func (m *Membrane) push(exc, inh float64) float64 {
-	return math.FMA(m.ExcPush, exc, math.FMA(m.InhPush, inh, m.Drift))
-}
-
-func (m *Membrane) factor(exc, inh float64) float64 {
-	return math.FMA(m.ExcLeak, exc, math.FMA(m.InhLeak, inh, m.Keep))
-}
+// weighted is base + a·exc + b·inh.
+func weighted(base, a, exc, b, inh float64) float64 { return math.FMA(a, exc, math.FMA(b, inh, base)) }
 
 // Conduct is one neuron's [Explicit] step.
 func (m *Membrane) Conduct(v, exc, inh float64) float64 {
-	return math.FMA(m.factor(exc, inh), v, m.push(exc, inh))
+	return math.FMA(weighted(m.Keep, m.ExcLeak, exc, m.InhLeak, inh), v, weighted(m.Drift, m.ExcPush, exc, m.InhPush, inh))
 }
 
 // Hit is the neurons of one group that are above the threshold.
@@ -64,9 +59,8 @@ type Neurons struct {
 	V, Exc, Inh []float64
 	// Hits has room for every group.
 	Hits []Hit
-	// Least is the smallest factor on v of any Explicit step, or else 0.
-	// Below -1 the step is unstable.
-	Least float64
+	// Unstable is set once an Explicit step multiplies a potential by -1 or less.
+	Unstable bool
 }
 
 // Step advances every neuron, and lists the groups with spikes in the order
@@ -106,8 +100,10 @@ func stepGo(n *Neurons, form, first, stride int) (hits int) {
 }
 
 func (m *Membrane) jump(v, exc *[Group]float64) (lanes uint64) {
+	keep, drift, threshold := m.Keep, m.Drift, m.Threshold
 	for i := range v {
-		if v[i] = math.FMA(m.Keep, v[i], m.Drift) + exc[i]; v[i] > m.Threshold {
+		next := math.FMA(keep, v[i], drift) + exc[i]
+		if v[i] = next; next > threshold {
 			lanes |= 1 << i
 		}
 	}
@@ -116,8 +112,10 @@ func (m *Membrane) jump(v, exc *[Group]float64) (lanes uint64) {
 }
 
 func (m *Membrane) linear(v, exc, inh *[Group]float64) (lanes uint64) {
+	keep, drift, excPush, inhPush, threshold := m.Keep, m.Drift, m.ExcPush, m.InhPush, m.Threshold
 	for i := range v {
-		if v[i] = math.FMA(m.Keep, v[i], m.push(exc[i], inh[i])); v[i] > m.Threshold {
+		next := math.FMA(keep, v[i], weighted(drift, excPush, exc[i], inhPush, inh[i]))
+		if v[i] = next; next > threshold {
 			lanes |= 1 << i
 		}
 	}
@@ -125,12 +123,14 @@ func (m *Membrane) linear(v, exc, inh *[Group]float64) (lanes uint64) {
 }
 
 func (n *Neurons) explicit(v, exc, inh *[Group]float64) (lanes uint64) {
+	keep, drift, excPush, inhPush, excLeak, inhLeak, threshold := n.Keep, n.Drift, n.ExcPush, n.InhPush, n.ExcLeak, n.InhLeak, n.Threshold
 	for i := range v {
-		factor := n.factor(exc[i], inh[i])
-		if factor < n.Least {
-			n.Least = factor
+		factor := weighted(keep, excLeak, exc[i], inhLeak, inh[i])
+		if factor <= -1 {
+			n.Unstable = true
 		}
-		if v[i] = math.FMA(factor, v[i], n.push(exc[i], inh[i])); v[i] > n.Threshold {
+		next := math.FMA(factor, v[i], weighted(drift, excPush, exc[i], inhPush, inh[i]))
+		if v[i] = next; next > threshold {
 			lanes |= 1 << i
 		}
 	}
@@ -139,7 +139,8 @@ func (n *Neurons) explicit(v, exc, inh *[Group]float64) (lanes uint64) {
 
 func (m *Membrane) implicit(v, exc, inh *[Group]float64) (lanes uint64) {
 	for i := range v {
-		if v[i] = (v[i] + m.push(exc[i], inh[i])) / m.factor(exc[i], inh[i]); v[i] > m.Threshold {
+		next := (v[i] + weighted(m.Drift, m.ExcPush, exc[i], m.InhPush, inh[i])) / weighted(m.Keep, m.ExcLeak, exc[i], m.InhLeak, inh[i])
+		if v[i] = next; next > m.Threshold {
 			lanes |= 1 << i
 		}
 	}

@@ -43,13 +43,14 @@ func TestStepAgreesWithItsTwin(t *testing.T) {
 				v, allV := guarded(groups*Group, "v")
 				exc, allExc := guarded(len(v), "exc")
 				inh, allInh := guarded(len(v), "inh")
-				n := Neurons{Membrane{0.9, 0.01, 0.3, -0.7, -0.4, -0.8, 0}, v, exc, inh, make([]Hit, groups), 0}
+				n := Neurons{Membrane{0.9, 0.01, 0.3, -0.7, -0.4, -0.8, 0}, v, exc, inh, make([]Hit, groups), false}
 				for i := 0; i < len(v); i += 3 {
 					v[i] = math.NaN()
 				}
 				for i, threshold := range []float64{0.9, 0.5, 1e9, -1e9} {
 					n.Threshold = threshold
-					seen = append(seen, slices.Clone(n.Step(form, i%2 == 1)), n.Least)
+					seen = append(seen, slices.Clone(n.Step(form, i%2 == 1)), n.Unstable)
+					n.InhLeak -= 0.35
 				}
 				return append(seen, allV, allExc, allInh)
 			})

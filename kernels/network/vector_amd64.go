@@ -107,36 +107,70 @@ func selectRowsAVX2(bank *rng.Bank, rows []uint64, wanted []float32, left int)
 //go:noescape
 func selectRowsAVX512(bank *rng.Bank, rows []uint64, wanted []float32, left int)
 
-func countRows(counts []uint8, matrix []uint64, rows *[15]int) {
+func countRows(counts []uint8, matrix []uint64, rows, later *[15]int) {
 	switch isa.Current() {
 	case isa.AVX512:
-		countRowsAVX512(counts, matrix, rows)
+		countRowsAVX512(counts, matrix, rows, later)
 	case isa.AVX2:
-		countRowsAVX2(counts, matrix, rows)
+		countRowsAVX2(counts, matrix, rows, later)
 	default:
-		countRowsGo(counts, matrix, rows)
+		countRowsGo(counts, matrix, rows, later)
 	}
 }
 
 //go:noescape
-func countRowsAVX2(counts []uint8, matrix []uint64, rows *[15]int)
+func countRowsAVX2(counts []uint8, matrix []uint64, rows, later *[15]int)
 
 //go:noescape
-func countRowsAVX512(counts []uint8, matrix []uint64, rows *[15]int)
+func countRowsAVX512(counts []uint8, matrix []uint64, rows, later *[15]int)
 
-func scatter(dst []float64, l *lists, sources []uint32, weight float64) {
+func lineUp(l *lists, sources []uint32, from, to int) (next, n int) {
 	switch isa.Current() {
 	case isa.AVX512:
-		scatterAVX512(dst, l, sources, weight)
+		return lineUpAVX512(l, sources, from, to)
 	case isa.AVX2:
-		scatterAVX2(dst, l, sources, weight)
+		return lineUpAVX2(l, sources, from, to)
 	default:
-		scatterGo(dst, l, sources, weight)
+		return lineUpGo(l, sources, from, to)
 	}
 }
 
 //go:noescape
-func scatterAVX2(dst []float64, l *lists, sources []uint32, weight float64)
+func lineUpAVX2(l *lists, sources []uint32, from, to int) (next, n int)
 
 //go:noescape
-func scatterAVX512(dst []float64, l *lists, sources []uint32, weight float64)
+func lineUpAVX512(l *lists, sources []uint32, from, to int) (next, n int)
+
+func addEach(dst []float64, targets []uint16, weight float64) {
+	switch isa.Current() {
+	case isa.AVX512:
+		addEachAVX512(dst, targets, weight)
+	case isa.AVX2:
+		addEachAVX2(dst, targets, weight)
+	default:
+		addEachGo(dst, targets, weight)
+	}
+}
+
+//go:noescape
+func addEachAVX2(dst []float64, targets []uint16, weight float64)
+
+//go:noescape
+func addEachAVX512(dst []float64, targets []uint16, weight float64)
+
+func countEach(counts []uint8, targets []uint16) {
+	switch isa.Current() {
+	case isa.AVX512:
+		countEachAVX512(counts, targets)
+	case isa.AVX2:
+		countEachAVX2(counts, targets)
+	default:
+		countEachGo(counts, targets)
+	}
+}
+
+//go:noescape
+func countEachAVX2(counts []uint8, targets []uint16)
+
+//go:noescape
+func countEachAVX512(counts []uint8, targets []uint16)

@@ -22,8 +22,14 @@ func selectRows(bank *rng.Bank, rows []uint64, wanted []float32, left int) {
 	selectRowsGo(bank, rows, wanted, left)
 }
 
-func countRows(counts []uint8, matrix []uint64, rows *[15]int) { countRowsGo(counts, matrix, rows) }
-
-func scatter(dst []float64, l *lists, sources []uint32, weight float64) {
-	scatterGo(dst, l, sources, weight)
+func countRows(counts []uint8, matrix []uint64, rows, later *[15]int) {
+	countRowsGo(counts, matrix, rows, later)
 }
+
+func lineUp(l *lists, sources []uint32, from, to int) (next, n int) {
+	return lineUpGo(l, sources, from, to)
+}
+
+func addEach(dst []float64, targets []uint16, weight float64) { addEachGo(dst, targets, weight) }
+
+func countEach(counts []uint8, targets []uint16) { countEachGo(counts, targets) }

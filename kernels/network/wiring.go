@@ -26,6 +26,7 @@ type Shape struct {
 // Wiring is the synapses from all neurons onto one tile.
 type Wiring interface {
 	// Deliver adds the weight to the tile's dst once for each synapse of the sources.
+	// Sources past the slice's length, up to its capacity, are fetched for later calls.
 	Deliver(dst []float64, sources []uint32, weight float64)
 	// OutDegree counts a source's synapses onto the tile.
 	OutDegree(source int) int
@@ -52,7 +53,7 @@ func (s Shape) TileSize() int {
 	if s.Dense() {
 		return matrixTile
 	}
-	tiles := max(1, min(s.Neurons/listTile, s.Indegree/shortList))
+	tiles := max(1, min(s.Neurons/tileNeurons, s.Neurons*s.Indegree/tileSynapses, s.Indegree/tileTargets))
 	tiles = 1 << (bits.Len(uint(tiles)) - 1)
 	if needed := ceilDiv(s.Neurons, narrowTile); needed > tiles && 5*needed <= 2*s.Indegree {
 		tiles = needed
@@ -70,7 +71,8 @@ func (s Shape) Bytes() int64 {
 	if s.Dense() {
 		return (n+1)*int64(roundUp(s.Neurons, lineBits)/8) + tiles*matrixTile
 	}
-	return n*int64(s.Indegree)*int64(s.targetBytes()) + tiles*(4*n+4*cacheLine)
+	synapses := n * int64(s.Indegree)
+	return synapses*int64(s.targetBytes()) + 4*n*tiles + n + tiles*(2*queued+16*cacheLine) + 2*int64(s.Indegree)
 }
 
 // Wire draws the synapses onto a tile of so many neurons.

@@ -124,13 +124,13 @@ func TestSynapsesTakeAtMostFourBytes(t *testing.T) {
 	for n := 1; n <= MaxNeurons; n += n/3 + 1 {
 		for k := 1; k <= min(n, MaxIndegree); k += k/3 + 1 {
 			s, synapses := Shape{Neurons: n, Indegree: k}, int64(n)*int64(k)
-			// Any wiring has its alignment, and a start for each neuron in each of the largest tiles.
-			if s.Bytes() > 4*synapses+4*int64(n*ceilDiv(n, wideTile))+4096 || int64(s.TileSize())*int64(k) > 3<<30 {
+			// Any wiring has its buffers, and a start and a counter for each neuron in each of the largest tiles.
+			if s.Bytes() > 4*synapses+5*int64(n*ceilDiv(n, wideTile))+8192 || int64(s.TileSize())*int64(k) > 3<<30 {
 				t.Fatalf("%+v takes %d bytes, in tiles of %d", s, s.Bytes(), s.TileSize())
 			}
 		}
 	}
-	for _, s := range []Shape{{9000, 7200, 80, false}, {5000, 4000, 500, true}} {
+	for _, s := range []Shape{{20000, 16000, 160, false}, {5000, 4000, 500, true}} {
 		var arena Arena
 		arena.Reset(s.Bytes())
 		for first := 0; first < s.Neurons; first += s.TileSize() {

@@ -14,8 +14,10 @@ func main() {
 		vec.Kernel{Name: "drainCounts", Signature: "(dst []float64, counts []uint8, weight float64)", Emit: drainCounts},
 		vec.Kernel{Name: "sample", Signature: "(sums, v []float64, reset float64, partial *[32]float64)", Emit: sample},
 		vec.Kernel{Name: "selectRows", Signature: "(bank *rng.Bank, rows []uint64, wanted []float32, left int)", Emit: selectRows},
-		vec.Kernel{Name: "countRows", Signature: "(counts []uint8, matrix []uint64, rows *[15]int)", Emit: countRows},
-		vec.Kernel{Name: "scatter", Signature: "(dst []float64, l *lists, sources []uint32, weight float64)", Emit: scatter},
+		vec.Kernel{Name: "countRows", Signature: "(counts []uint8, matrix []uint64, rows, later *[15]int)", Emit: countRows},
+		vec.Kernel{Name: "lineUp", Signature: "(l *lists, sources []uint32, from, to int) (next, n int)", Emit: lineUp},
+		vec.Kernel{Name: "addEach", Signature: "(dst []float64, targets []uint16, weight float64)", Emit: addEach},
+		vec.Kernel{Name: "countEach", Signature: "(counts []uint8, targets []uint16)", Emit: countEach},
 	)
 }
 

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/mmcloughlin/avo/operand"
 
 	"github.com/neurosweep/neurosweep/kernels/gen/vec"
@@ -14,17 +17,21 @@ const (
 	implicit
 )
 
+const hitBytes = 16
+
 // stepper holds what the loops of all forms share.
 type stepper struct {
 	w                  *vec.Writer
 	n, v, exc, inh     vec.GP
 	first, stride, hit vec.GP
+	threshold          vec.Vec
 }
 
 func step(w *vec.Writer) {
 	n := w.Arg("n")
 	slice := func(name string) vec.GP { return w.Word(vec.Field(n, "Neurons."+name)) }
-	s := stepper{w, n, slice("V"), slice("Exc"), slice("Inh"), w.Arg("first"), w.Arg("stride"), slice("Hits")}
+	s := stepper{w, n, slice("V"), slice("Exc"), slice("Inh"), w.Arg("first"), w.Arg("stride"), slice("Hits"), nil}
+	s.threshold = s.coefficient("Threshold")
 	chosen, done := w.Arg("form"), w.NewLabel("done")
 	for _, base := range []vec.GP{s.v, s.exc, s.inh} {
 		w.LEAQ(vec.Mem{Base: base, Index: s.first, Scale: 8}, base)
@@ -38,9 +45,7 @@ func step(w *vec.Writer) {
 		w.Here(other)
 	}
 	w.Here(done)
-	w.SUBQ(vec.Field(n, "Neurons.Hits"), s.hit)
-	w.SHRQ(operand.U8(4), s.hit)
-	w.Store(s.hit, w.ReturnIndex(0))
+	w.Store(s.findLanes(), w.ReturnIndex(0))
 }
 
 // coefficient is a field of the Membrane, with which Neurons starts.
@@ -57,70 +62,116 @@ func (s stepper) weighted(base vec.Vec, name string) func(exc, inh vec.Op) vec.V
 	}
 }
 
+// formula returns the function that steps one vector of neurons, and also gives
+// the factor on v of an explicit step.
+func (s stepper) formula(form int) func(v, exc, inh vec.Mem) (next, kept vec.Vec) {
+	f, keep, drift := s.w.F64, s.coefficient("Keep"), s.coefficient("Drift")
+	if form == jump {
+		zero := f.Zero(nil)
+		return func(v, exc, _ vec.Mem) (next, _ vec.Vec) {
+			next = f.Reg(v)
+			f.Add(next, f.MulAdd(next, next, keep, drift), exc)
+			f.Store(exc, zero)
+			return next, nil
+		}
+	}
+	push := s.weighted(drift, "Push")
+	if form == linear {
+		return func(v, exc, inh vec.Mem) (next, _ vec.Vec) {
+			next = push(exc, inh)
+			return f.MulAdd(next, keep, v, next), nil
+		}
+	}
+	factor := s.weighted(keep, "Leak")
+	return func(v, excAt, inhAt vec.Mem) (next, kept vec.Vec) {
+		exc, inh := f.Reg(excAt), f.Reg(inhAt)
+		kept, next = factor(exc, inh), push(exc, inh)
+		if form == implicit {
+			return f.Div(next, f.Add(next, next, v), kept), nil
+		}
+		return f.MulAdd(next, kept, v, next), kept
+	}
+}
+
+// loop lists the groups with spikes without a branch. Its tests use additions
+// and integer operations, which do not compete with the multiplications.
 func (s stepper) loop(form int) {
-	w, f := s.w, s.w.F64
-	keep, drift, threshold := s.coefficient("Keep"), s.coefficient("Drift"), s.coefficient("Threshold")
-	push, factor := s.weighted(drift, "Push"), s.weighted(keep, "Leak")
-	zero, least := f.Zero(nil), f.Reg(f.Broadcast(vec.Field(s.n, "Neurons.Least")))
+	w, f, advance := s.w, s.w.F64, s.formula(form)
+	// As unsigned integers, the high halves of negative numbers grow with their size.
+	highest := func(dst vec.Vec, a, b vec.Op) vec.Vec { return w.I32.Op("VPMAXUD", dst, a, b) }
+	worst := f.Zero(nil)
 	w.Repeat(w.Word(vec.Field(s.n, "Neurons.V").Offset(8)), group, func() {
-		peak := threshold
-		var groupLeast vec.Vec
+		var gaps []vec.Vec // threshold - v, whose sign tells a spike; a NaN keeps its clear sign
+		var factors vec.Vec
 		for offset := 0; offset < 8*group; offset += w.Bytes {
-			at, exc, inh := vec.At(s.v, offset), vec.At(s.exc, offset), vec.At(s.inh, offset)
-			var v vec.Vec
-			switch form {
-			case jump:
-				v = f.Reg(at)
-				f.Add(v, f.MulAdd(v, v, keep, drift), exc)
-				f.Store(exc, zero)
-			case linear:
-				v = push(exc, inh)
-				f.MulAdd(v, keep, at, v)
-			case explicit:
-				exc, inh := f.Reg(exc), f.Reg(inh)
-				kept := factor(exc, inh)
-				v = push(exc, inh)
-				f.MulAdd(v, kept, at, v)
-				if offset > 0 {
-					f.Min(kept, kept, groupLeast)
-				}
-				groupLeast = kept
-			case implicit:
-				exc, inh := f.Reg(exc), f.Reg(inh)
-				v = push(exc, inh)
-				f.Div(v, f.Add(v, v, at), factor(exc, inh))
+			v, kept := advance(vec.At(s.v, offset), vec.At(s.exc, offset), vec.At(s.inh, offset))
+			f.Store(vec.At(s.v, offset), v)
+			if gaps = append(gaps, f.Sub(v, s.threshold, v)); len(gaps) == vec.ByWidth(w, 2, 3) {
+				gaps = []vec.Vec{s.anySign(gaps)}
 			}
-			f.Store(at, v)
-			peak = f.Max(v, v, peak) // passes over NaN
+			if kept != nil && factors != nil {
+				highest(kept, kept, factors)
+			}
+			factors = kept
 		}
-		if form == explicit {
-			f.Min(least, groupLeast, least)
+		if factors != nil {
+			highest(worst, worst, factors)
 		}
-		s.listHit(peak, threshold)
+		signs := vec.Mask(s.anySign(gaps))
+		if w.AVX512() {
+			signs = w.I64.Cmp(nil, signs, vec.LT, w.I64.Const(0))
+		}
+		w.MOVQ(s.first, vec.At(s.hit, 0))
+		found := f.Bits(nil, signs)
+		w.NEGQ(found)
+		w.SBBQ(found, found)
+		w.ANDQ(vec.Imm(hitBytes), found)
+		w.ADDQ(found, s.hit)
+
 		w.ADDQ(s.stride, s.first)
 		for _, base := range []vec.GP{s.v, s.exc, s.inh} {
 			w.LEAQ(vec.Mem{Base: base, Index: s.stride, Scale: 8}, base)
 		}
 	})
 	if form == explicit {
-		w.VMOVSD(f.Reduce(least, f.Min).AsX(), vec.Field(s.n, "Neurons.Least"))
+		high := w.I64.Shr(worst, worst, 32)
+		unstable := w.I64.Cmp(nil, high, vec.GT, w.I64.ConstBits(math.Float64bits(-1)>>32-1))
+		w.I64.TestMask(unstable)
+		stable := w.NewLabel("stable")
+		w.JE(stable)
+		w.MOVB(operand.U8(1), vec.Field(s.n, "Neurons.Unstable"))
+		w.Here(stable)
 	}
 }
 
-// listHit appends the group to the hits if its peak is above the threshold.
-func (s stepper) listHit(peak, threshold vec.Vec) {
-	w, f, quiet := s.w, s.w.F64, s.w.NewLabel("quiet")
-	f.TestMask(f.Cmp(nil, peak, vec.GT, threshold))
-	w.JE(quiet)
-	above := func(lane int) vec.GP { return f.Bits(nil, f.Cmp(nil, threshold, vec.LT, vec.At(s.v, 8*lane))) }
-	lanes := above(0)
-	for lane := f.N(); lane < group; lane += f.N() {
-		more := above(lane)
-		w.SHLQ(operand.U8(lane), more)
-		w.ORQ(more, lanes)
+// anySign is the bitwise or of two or three vectors.
+func (s stepper) anySign(x []vec.Vec) vec.Vec {
+	switch len(x) {
+	case 2:
+		return s.w.I64.Or(x[0], x[0], x[1])
+	case 3:
+		return s.w.I64.OpInto("VPTERNLOGQ", x[0], x[1], x[2], operand.U8(0xfe))
 	}
-	w.MOVQ(s.first, vec.At(s.hit, 0))
-	w.MOVQ(lanes, vec.At(s.hit, 8))
-	w.ADDQ(vec.Imm(16), s.hit)
-	w.Here(quiet)
+	return x[0]
+}
+
+// findLanes fills in the listed hits, and returns their number.
+func (s stepper) findLanes() vec.GP {
+	w, f := s.w, s.w.F64
+	v, hit := w.Word(vec.Field(s.n, "Neurons.V")), w.Word(vec.Field(s.n, "Neurons.Hits"))
+	w.SUBQ(hit, s.hit)
+	w.Repeat(w.Word(s.hit), hitBytes, func() {
+		first := vec.Mem{Base: v, Index: w.Word(vec.At(hit, 0)), Scale: 8}
+		above := func(lane int) vec.GP { return f.Bits(nil, f.Cmp(nil, s.threshold, vec.LT, first.Offset(8*lane))) }
+		lanes := above(0)
+		for lane := f.N(); lane < group; lane += f.N() {
+			more := above(lane)
+			w.SHLQ(operand.U8(lane), more)
+			w.ORQ(more, lanes)
+		}
+		w.MOVQ(lanes, vec.At(hit, 8))
+		w.ADDQ(vec.Imm(hitBytes), hit)
+	})
+	w.SHRQ(operand.U8(bits.TrailingZeros(hitBytes)), s.hit)
+	return s.hit
 }

@@ -56,7 +56,7 @@ func permute(w *vec.Writer, table vec.Mem, n int, index vec.Vec) vec.Vec {
 func fill(w *vec.Writer, low, largest vec.Vec, lookUp func(words vec.Vec) vec.Vec) {
 	d, bank := w.I32, w.Arg("bank")
 	first := d.Splat(nil, w.Arg("first"))
-	streams := make([]emit.Stream, vec.ByWidth(w, 1, 2))
+	streams := make([]emit.Stream, 2)
 	for offset := 0; offset < emit.BankStride; offset += len(streams) * w.Bytes {
 		for i := range streams {
 			streams[i] = emit.LoadStream(w, vec.At(bank, offset+i*w.Bytes), emit.BankStride)

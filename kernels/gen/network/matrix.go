@@ -55,11 +55,15 @@ func selectRows(w *vec.Writer) {
 
 func countRows(w *vec.Writer) {
 	q, counts, matrix, rows := w.I64, w.SliceBase("counts"), w.SliceBase("matrix"), w.Arg("rows")
+	later := w.Arg("later")
 	nibbles := q.Reg(w.I8.Const(0x0f))
 	w.Repeat(w.SliceLen("counts"), 8*cacheLine, func() {
 		for offset := 0; offset < cacheLine; offset += w.Bytes {
 			next := 0
 			p := addRows(w, 4, func() vec.Vec {
+				if offset == 0 {
+					w.PREFETCHT0(vec.Mem{Base: matrix, Index: w.Word(vec.At(later, 8*next)), Scale: 8})
+				}
 				next++
 				return q.Reg(vec.Mem{Base: matrix, Index: w.Word(vec.At(rows, 8*(next-1))), Scale: 8, Disp: offset})
 			})
@@ -112,39 +116,4 @@ func swapBits(w *vec.Writer, a, b vec.Vec, shift int, mask uint64) {
 	q.And(change, q.Xor(change, change, b), q.ConstBits(mask*0x0101010101010101))
 	q.Xor(b, b, change)
 	q.Xor(a, a, q.Shl(change, change, shift))
-}
-
-// scatter is scalar, as a core does one such addition a cycle and no vector
-// scatter does more. It first asks for all lists, so that their misses overlap.
-func scatter(w *vec.Writer) {
-	dst, l, weight := w.SliceBase("dst"), w.Arg("l"), scalar(w, "weight").AsX()
-	starts, low := w.Word(vec.Field(l, "lists.starts")), w.Word(vec.Field(l, "lists.low"))
-	eachList := func(visit func(list, length vec.GP)) {
-		sources := w.SliceBase("sources")
-		w.Repeat(w.SliceLen("sources"), 1, func() {
-			source, list, length := w.GP64(), w.GP64(), w.GP64()
-			w.MOVL(vec.At(sources, 0), source.As32())
-			w.MOVL(vec.Mem{Base: starts, Index: source, Scale: 4}, list.As32())
-			w.MOVL(vec.Mem{Base: starts, Index: source, Scale: 4, Disp: 4}, length.As32())
-			w.SUBQ(list, length)
-			w.LEAQ(vec.Mem{Base: low, Index: list, Scale: 2}, list)
-			visit(list, length)
-			w.ADDQ(vec.Imm(4), sources)
-		})
-	}
-	eachList(func(list, length vec.GP) {
-		w.PREFETCHT0(vec.At(list, 0))
-		w.PREFETCHT0(vec.Mem{Base: list, Index: length, Scale: 1})
-		w.PREFETCHT0(vec.Mem{Base: list, Index: length, Scale: 2})
-	})
-	eachList(func(list, length vec.GP) {
-		w.Repeat(length, 1, func() {
-			target, sum := w.GP64(), w.XMM()
-			w.MOVWQZX(vec.At(list, 0), target)
-			at := vec.Mem{Base: dst, Index: target, Scale: 8}
-			w.VADDSD(at, weight, sum)
-			w.VMOVSD(sum, at)
-			w.ADDQ(vec.Imm(2), list)
-		})
-	})
 }
