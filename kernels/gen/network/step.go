@@ -40,7 +40,13 @@ func step(w *vec.Writer) {
 		other := w.NewLabel("other")
 		w.CMPQ(chosen, vec.Imm(form))
 		w.JNE(other)
-		s.loop(form)
+		backward := w.NewLabel("backward")
+		w.TESTQ(s.stride, s.stride)
+		w.JS(backward)
+		s.loop(form, false)
+		w.JMP(done)
+		w.Here(backward)
+		s.loop(form, true)
 		w.JMP(done)
 		w.Here(other)
 	}
@@ -94,8 +100,9 @@ func (s stepper) formula(form int) func(v, exc, inh vec.Mem) (next, kept vec.Vec
 }
 
 // loop lists the groups with spikes without a branch. Its tests use additions
-// and integer operations, which do not compete with the multiplications.
-func (s stepper) loop(form int) {
+// and integer operations, which do not compete with the multiplications. Addresses
+// run one way throughout, for the sake of the prefetcher.
+func (s stepper) loop(form int, backward bool) {
 	w, f, advance := s.w, s.w.F64, s.formula(form)
 	// As unsigned integers, the high halves of negative numbers grow with their size.
 	highest := func(dst vec.Vec, a, b vec.Op) vec.Vec { return w.I32.Op("VPMAXUD", dst, a, b) }
@@ -103,7 +110,11 @@ func (s stepper) loop(form int) {
 	w.Repeat(w.Word(vec.Field(s.n, "Neurons.V").Offset(8)), group, func() {
 		var gaps []vec.Vec // threshold - v, whose sign tells a spike; a NaN keeps its clear sign
 		var factors vec.Vec
-		for offset := 0; offset < 8*group; offset += w.Bytes {
+		for i := range group / f.N() {
+			offset := i * w.Bytes
+			if backward {
+				offset = 8*group - w.Bytes - offset
+			}
 			v, kept := advance(vec.At(s.v, offset), vec.At(s.exc, offset), vec.At(s.inh, offset))
 			f.Store(vec.At(s.v, offset), v)
 			if gaps = append(gaps, f.Sub(v, s.threshold, v)); len(gaps) == vec.ByWidth(w, 2, 3) {
