@@ -122,7 +122,7 @@ func newChart(e *overview.Experiment, declared experiments.Chart) *chart {
 		return nil
 	}
 	if c.Against == "" {
-		c.dropNulls()
+		c.dropStrays()
 	}
 	if c.along == nil || c.Across != "" && !slices.Contains(c.Splitters(c.along), c.Factor(c.Across)) {
 		return nil
@@ -141,7 +141,7 @@ func resultsOf(e *overview.Experiment, declared experiments.Chart) []int {
 }
 
 // chooseAlong takes the kind's best parameter, unless that has few values and
-// another has too many for curves.
+// another has too many for curves. A derived one must follow a number.
 func (c *chart) chooseAlong() *overview.Factor {
 	rank := func(f *overview.Factor) int {
 		switch {
@@ -156,7 +156,7 @@ func (c *chart) chooseAlong() *overview.Factor {
 	for _, follows := range []bool{false, true} {
 		for _, name := range c.Along {
 			f := c.Factor(name)
-			if f == nil || f.Follows != follows || follows && !movesMuch(f) || name == c.Across {
+			if f == nil || f.Follows != follows || follows && !(longest.IsNumeric() && movesMuch(f)) || name == c.Across {
 				continue
 			}
 			if c.Across == "" && len(f.Levels) <= 3 && longest.IsNumeric() && len(longest.Levels) > maxCurves {
@@ -174,16 +174,25 @@ func movesMuch(f *overview.Factor) bool {
 	return hi-lo > 0.25*math.Abs(hi)
 }
 
-// dropNulls leaves out the cells that have no place on a numeric x axis.
-func (c *chart) dropNulls() {
+// dropStrays leaves out the few cells that lie on no curve along a numeric x
+// axis, such as those of a method that has a tolerance instead of a step.
+func (c *chart) dropStrays() {
 	along := c.along
-	if !along.IsNumeric() || along.Levels[0] != nil || len(along.Levels) < 4 {
+	if !along.IsNumeric() {
 		return
 	}
-	placed := slices.DeleteFunc(c.Cells(), func(i int) bool { return along.Level[i] == 0 })
-	c.notes = append(c.notes, fmt.Sprintf("Not shown: %s with no %s.", overview.Count(len(c.Summaries)-len(placed), "cell"), along.Name))
-	c.Experiment = c.Subset(placed)
-	c.along = c.Factor(along.Name)
+	var kept []int
+	for _, cells := range overview.Groups(c.Cells(), c.Splitters(along)) {
+		if cells = slices.DeleteFunc(cells, func(i int) bool { return along.Levels[along.Level[i]] == nil }); len(cells) > 1 {
+			kept = append(kept, cells...)
+		}
+	}
+	if strays := len(c.Summaries) - len(kept); strays > 0 && strays < len(kept) {
+		slices.Sort(kept)
+		c.notes = append(c.notes, fmt.Sprintf("Not shown: %s outside the sweep of %s.", overview.Count(strays, "cell"), along.Name))
+		c.Experiment = c.Subset(kept)
+		c.along = c.Factor(along.Name)
+	}
 }
 
 // groups cuts cells by the factors, keeps at most so many groups, and notes it.

@@ -141,6 +141,18 @@ func (c *chart) hasTheory(line curve) bool {
 	return slices.ContainsFunc(line.cells, func(i int) bool { return !math.IsNaN(c.Stat(i, line.result).Theory) })
 }
 
+// followsTheory reports whether theory passes near every point of the curve.
+func (c *chart) followsTheory(line curve) bool {
+	highest := 0.0
+	for _, i := range line.cells {
+		highest = max(highest, math.Abs(c.Stat(i, line.result).Theory))
+	}
+	return !math.IsNaN(highest) && !slices.ContainsFunc(line.cells, func(i int) bool {
+		s := c.Stat(i, line.result)
+		return math.Abs(s.Mean-s.Theory) > 0.04*highest && !(math.Abs(s.Mean-s.Theory) < s.Hi-s.Lo)
+	})
+}
+
 func (line curve) isDense() bool { return line.joined && len(line.cells) > maxGlyphs }
 
 // looks leaves points unjoined where theory draws the line.
@@ -149,7 +161,7 @@ func (c *chart) looks(l curve) []look {
 	switch {
 	case l.isDense():
 		return []look{stroke}
-	case !l.joined || !slices.ContainsFunc(l.cells, func(i int) bool { return math.IsNaN(c.Stat(i, l.result).Theory) }):
+	case !l.joined || c.followsTheory(l):
 		return []look{points}
 	}
 	return []look{stroke, points}
@@ -200,7 +212,7 @@ func (c *chart) theory(p *Picture, line curve, alone bool) []layer {
 		p.y.include(y...)
 	}
 	colour := paletteColour(line.colour)
-	if alone || !line.joined || c.looks(line)[0].form != glyphs {
+	if alone || !line.joined || line.isDense() || slices.ContainsFunc(y, math.IsNaN) {
 		colour = ink
 	}
 	levels := layer{look: look{glyphs, colour, glyph{shape: level}}}
@@ -234,7 +246,7 @@ func (c *chart) flags(p *Picture, line curve) []layer {
 		for _, n := range overview.Spread(flagged, maxGlyphs) {
 			at := y[n]
 			if math.IsNaN(p.y.transform(at)) {
-				at = floor
+				at, p.y.footroom = floor, true
 			}
 			marks.x, marks.y = append(marks.x, line.x[n]), append(marks.y, at)
 			p.explain(label, legend)

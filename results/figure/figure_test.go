@@ -133,6 +133,36 @@ func TestWorkAgainstPrecisionFollowsItsParameter(t *testing.T) {
 	expectTexts(t, p, "time (ms)", "rk2", "euler")
 }
 
+func TestCellsOutsideTheSweepGetNoPanels(t *testing.T) {
+	kind := sample.Kind(solved("noise"))
+	e := sample.Sweep(t, kind, sample.Over("method", "euler", "rk2"), sample.Steps("noise", 0, 1, 4))
+	e.Summaries = append(e.Summaries, sample.Sweep(t, kind, sample.Over("method", "rk4"), sample.Over("tag", "a", "b", "c")).Summaries...)
+	e.Swept, e.Unfinished = append(e.Swept, "tag"), nil
+	p := Charts(e)[0]
+	if expectTexts(t, p, "Not shown: 3 cells outside the sweep of noise."); p.IsWide() {
+		t.Errorf("%d panels", len(p.panels))
+	}
+}
+
+func TestAnyPartOfAGridCanBeDrawn(t *testing.T) {
+	kind := sample.Kind(solved("alpha"),
+		experiments.Chart{Results: []string{"solved", "capped"}, Along: []string{"points"}, Across: "tag"},
+		experiments.Chart{Results: []string{"solved"}, Along: []string{"warmup", "points"}, Across: "noise", LogY: true},
+		experiments.Chart{Results: []string{"solved", "capped"}, Against: "time_ms", Along: []string{"noise"}, LogX: true})
+	full := sample.Sweep(t, kind, sample.Over("dims", 1, 3), sample.Over("points", 1, 4, 40), sample.Over("noise", 0, 9), sample.Over("tag", nil, "a"))
+	full.Summaries[0], full.Summaries[7].Failed = experiments.Summary{Cell: full.Summaries[0].Cell}, 1
+	rapid.Check(t, func(t *rapid.T) {
+		cells := rapid.SliceOfNDistinct(rapid.IntRange(0, len(full.Summaries)-1), 1, 9, rapid.ID).Draw(t, "cells")
+		pictures := Charts(full.Subset(cells))
+		if len(pictures) == 0 && !slices.Equal(cells, []int{0}) {
+			t.Fatal("no picture")
+		}
+		for _, p := range pictures {
+			texts(t, p)
+		}
+	})
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	p := Charts(sample.Sweep(t, sample.Kind(), sample.Over("tag", `</text><a b="&">`, "\x01\uffff😀")))[0]
 	expectTexts(t, p, `</text><a b="&">`, `\x01\uffff😀`)

@@ -27,6 +27,7 @@ type scale struct {
 	fixed      bool // further values do not widen the range
 	tight      bool // no margins
 	fromZero   bool // no margin below zero
+	footroom   bool // a strip at the bottom, for marks that have no value
 	fractional bool // not all values are whole
 }
 
@@ -82,6 +83,9 @@ func (s *scale) ends() (lo, hi float64) {
 		return 0, s.hi * (1 + margin)
 	}
 	room := margin * (s.hi - s.lo)
+	if s.footroom {
+		return s.lo - 2.5*room, s.hi + room
+	}
 	return s.lo - room, s.hi + room
 }
 
@@ -154,7 +158,7 @@ func logTicks(lo, hi float64, most int) []plot.Tick {
 		for multiple := 1; multiple <= 9; multiple++ {
 			tick := plot.Tick{Value: float64(multiple) * math.Pow10(power)}
 			switch {
-			case multiple == 1 && power%stride == 0, (multiple == 2 || multiple == 5) && 3*(hi-lo) <= float64(most):
+			case multiple == 1 && power%stride == 0, (multiple == 2 || multiple == 5) && 3*(hi-lo) <= float64(min(most, 6)):
 				tick.Label = scientific(tick.Value)
 				if lo > -4 && hi < 5 {
 					tick.Label = overview.Significant(tick.Value, 1)

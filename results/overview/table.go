@@ -173,9 +173,9 @@ func (t *tabulation) add(title string, role Role, text func(cell int) string) {
 	}
 }
 
-// Aligned pads numbers on the right, so that their decimal points line up.
+// Aligned pads bare numbers on the right, so that their decimal points line up.
 func (c Column) Aligned() Column {
-	if !c.IsNumeric() {
+	if !c.IsNumeric() || slices.ContainsFunc(c.Cells, func(cell string) bool { return strings.Contains(cell, " ") }) {
 		return c
 	}
 	tail := func(cell string) int {
