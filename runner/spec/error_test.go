@@ -133,6 +133,8 @@ func TestMistakesInSet(t *testing.T) {
 		_, err := parse(file("seeds: 2"), set)
 		refused(t, err, "--set "+set+": ", words)
 	}
+	_, err := parse(file("params: {duration: 1 ms}"), "a.dt=0.4ms")
+	refused(t, err, "f.yaml:4:24: ", "--set a.duration=null")
 }
 
 func TestLimitsAreRefusedBeforeMemoryIsSpent(t *testing.T) {

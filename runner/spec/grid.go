@@ -146,17 +146,23 @@ func (g grid) advance(point []int) bool {
 
 // blame places a kind's complaint at the value that it is about.
 func (e *Experiment) blame(g grid, point []int, err error) error {
-	at := g.at
+	at, hint := g.at, ""
 	var about *experiments.ParamError
 	if errors.As(err, &about) {
 		for i, a := range g.axes {
 			if e.Kind.Params[a.param].Name == about.Param && a.values[point[i]] != nil {
 				at = a.places[point[i]]
+				if at.line > 0 && slices.ContainsFunc(g.axes, (*axis).isOverride) {
+					hint = fmt.Sprintf("; --set %s.%s=null drops the file's value", e.Name, about.Param)
+				}
 			}
 		}
 	}
-	return at.errorf("%w%s", err, e.describePoint(g, point))
+	return at.errorf("%w%s%s", err, e.describePoint(g, point), hint)
 }
+
+// isOverride holds for an axis that has no line in the file.
+func (a *axis) isOverride() bool { return a.places[0].line == 0 }
 
 func (e *Experiment) checkSeeds(g grid, point []int, cell *experiments.Cell) error {
 	if e.Kind.SeedLimit == nil {

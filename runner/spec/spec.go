@@ -102,7 +102,7 @@ func Load(path string, options Options) (*Sweep, error) {
 		return nil, place{file: path}.errorf("no such file; name an experiment file, or write one with `neurosweep init`")
 	}
 	if err != nil {
-		return nil, place{file: path}.errorf("cannot read the experiment file: %w", errors.Unwrap(err))
+		return nil, place{file: path}.errorf("cannot read it as an experiment file: %w", errors.Unwrap(err))
 	}
 	return Parse(path, text, options)
 }

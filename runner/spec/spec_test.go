@@ -280,6 +280,12 @@ func TestDataIsRelativeToTheFileAndKnownByContent(t *testing.T) {
 	if got := show(sweep.Experiments[0], "data"); got != "a.csv, other.csv" {
 		t.Errorf("data files are %s", got)
 	}
+
+	inMemory := &experiments.DataFile{Path: "mine", Columns: []experiments.DataColumn{{Name: "x", Numbers: []float64{0.5}}, {Name: "y", Numbers: []float64{1}}}}
+	e, err := spec.Definition{Name: "a", Kind: toy, Params: spec.Params{"data": inMemory}}.Resolve()
+	if err != nil || e.Cells[0].ID != sweep.Experiments[0].Cells[0].ID {
+		t.Errorf("the same table from Go is another cell: %v", err)
+	}
 }
 
 func TestDefinitionEqualsFile(t *testing.T) {
