@@ -156,7 +156,7 @@ func (c *chart) chooseAlong() *overview.Factor {
 	for _, follows := range []bool{false, true} {
 		for _, name := range c.Along {
 			f := c.Factor(name)
-			if f == nil || f.Follows != follows || follows && !(longest.IsNumeric() && movesMuch(f)) || name == c.Across {
+			if f == nil || f.Follows != follows || follows && (!longest.IsNumeric() || !movesMuch(f)) || name == c.Across {
 				continue
 			}
 			if c.Across == "" && len(f.Levels) <= 3 && longest.IsNumeric() && len(longest.Levels) > maxCurves {

@@ -109,7 +109,7 @@ func (e *Experiment) Table(maxRows int, brief bool) Table {
 	}
 	for r, result := range e.Kind.Results {
 		isError := slices.ContainsFunc(e.Kind.Results, func(of experiments.Result) bool { return of.StandardError == result.Name })
-		if e.HasValues(r) && !(brief && (result.Minor || isError)) {
+		if minor := result.Minor || isError; e.HasValues(r) && (!brief || !minor) {
 			t.addResult(r)
 		}
 	}

@@ -38,11 +38,11 @@ type finding struct {
 type failure struct{ Message, Replay string }
 
 func newView(dir string, s *Section) (*view, error) {
-	v := &view{Section: s, Totals: s.Totals(), Table: s.Experiment.Table(maxRows, false), Commands: s.commands(dir)}
+	v := &view{Section: s, Totals: s.Totals(), Table: s.Table(maxRows, false), Commands: s.commands(dir)}
 	if s.Folder.Stale != nil {
 		v.Problems = append(v.Problems, s.Folder.Stale.Error())
 	}
-	for _, f := range slices.Concat(s.Experiment.Findings(), s.Detail.Findings) {
+	for _, f := range slices.Concat(s.Findings(), s.Detail.Findings) {
 		v.Findings = append(v.Findings, finding{f.Title, overview.FindingTable(f, maxRows)})
 	}
 	for _, picture := range figure.Charts(s.Experiment) {
