@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,7 @@ func (p *probe) watch(ctx context.Context, b *experiments.Batch) (taken time.Dur
 	b.Context, b.Host, p.began = running, p, time.Now()
 	ended := make(chan error, 1)
 	go func() {
+		defer close(ended)
 		_ = compute(b) // runs that fail take time too
 		if running.Err() == nil {
 			ended <- p.meter.Append(b)
@@ -51,9 +53,14 @@ func (p *probe) watch(ctx context.Context, b *experiments.Batch) (taken time.Dur
 		select {
 		case err := <-ended:
 			p.finished = true
-			return time.Since(p.began), 1, err
+			return time.Since(p.began), 1, cmp.Or(err, context.Cause(ctx))
 		case <-ticks:
 			if taken, share, sure := p.project(); sure || time.Since(p.began) > patience {
+				cancel()
+				select { // so that it takes neither time nor memory from the next
+				case <-ended:
+				case <-time.After(stopGrace):
+				}
 				return taken, share, nil
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -74,8 +73,6 @@ func (a *app) run(ctx context.Context, file string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	// Have the collector work harder before the system would end the process.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), options.Memory/10*9)))
 	meter := newProgressMeter(a.stderr)
 	if !f.quiet {
 		options.Progress = meter.show
@@ -83,7 +80,9 @@ func (a *app) run(ctx context.Context, file string, f *runFlags) error {
 	outcome, err := runner.Run(ctx, sweep, options)
 	meter.clear()
 	if errors.Is(err, runner.ErrStopped) {
-		err = stoppedEarly(ctx)
+		if err = stoppedEarly(ctx); options.Fresh && outcome != nil {
+			err = fmt.Errorf("%w if you leave out --fresh", err)
+		}
 	}
 	if outcome == nil {
 		return err

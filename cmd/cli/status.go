@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -40,10 +41,12 @@ func (a *app) status(out string) error {
 	}
 	var rows [][]string
 	var details []string
+	var unreadable []error
 	for _, name := range names {
 		s, err := runner.StatusOf(out, name, a.kinds)
 		if err != nil {
-			return err
+			unreadable = append(unreadable, err)
+			continue
 		}
 		wanted := humanize.Comma(s.Saved + s.Left)
 		if s.Until && s.Left > 0 {
@@ -61,7 +64,7 @@ func (a *app) status(out string) error {
 	if len(details) > 0 {
 		_, err = fmt.Fprintf(a.stdout, "\n%s\n", strings.Join(details, "\n"))
 	}
-	return err
+	return errors.Join(append(unreadable, err)...)
 }
 
 func overallState(s *runner.Status) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -67,6 +68,8 @@ func (f *sweepFlags) load(a *app, file string) (*spec.Sweep, runner.Options, err
 		return nil, f.options, badInput(errors.New("--out is empty; give a folder"))
 	}
 	f.options.Memory = min(cmp.Or(f.options.Memory, math.MaxInt64), limits.Memory())
+	// Have the collector work harder before the system would end the process.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), f.options.Memory/10*9))
 	f.file.Kinds = a.kinds
 	sweep, err := spec.Load(file, f.file)
 	return sweep, f.options, badInput(err)
