@@ -62,7 +62,7 @@ func (c *chart) resultAxis(results []int, log bool) *scale {
 		label = cmp.Or(sharedWords(labels), strings.TrimSuffix(sharedWords(names), strings.ToLower(string(unit))), "value")
 	}
 	s := newScale(withUnit(strings.TrimSpace(label), unit), log && highest > 0)
-	if s.fractional = true; shares && !s.log {
+	if s.fractional = shares; shares && !s.log {
 		s.include(0, math.Round(highest))
 	}
 	return s

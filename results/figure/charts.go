@@ -108,6 +108,8 @@ type chart struct {
 	results []int
 	along   *overview.Factor
 	notes   []string
+	// onTheory is set if theory passes near every point of every curve.
+	onTheory bool
 }
 
 // newChart is nil if the sweep gives the chart nothing to show.

@@ -121,6 +121,7 @@ func dodge(x *scale, line curve, curves int) float64 {
 func (c *chart) addCurves(p *Picture, panels [][]curve) {
 	all := slices.Concat(panels...)
 	slices.SortStableFunc(all, func(a, b curve) int { return cmp.Compare(a.colour, b.colour) })
+	c.onTheory = !slices.ContainsFunc(all, func(line curve) bool { return !c.followsTheory(line) })
 	for _, line := range all {
 		if line.label == "" && c.hasTheory(line) {
 			line.label = "simulation"
@@ -161,7 +162,7 @@ func (c *chart) looks(l curve) []look {
 	switch {
 	case l.isDense():
 		return []look{stroke}
-	case !l.joined || c.followsTheory(l):
+	case !l.joined || c.onTheory:
 		return []look{points}
 	}
 	return []look{stroke, points}
