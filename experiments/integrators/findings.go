@@ -21,7 +21,7 @@ type measure struct {
 }
 
 var measures = []measure{
-	{voltageError, "voltage", experiments.Millivolt, 1e-12, 20},
+	{voltageError, "voltage", experiments.Millivolt, 1e-12, 15},
 	{spikeError, "spike time", experiments.Millisecond, 1e-11, 5},
 }
 

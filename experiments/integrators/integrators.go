@@ -46,7 +46,7 @@ var Kind = &experiments.Kind{
 	}),
 	Results: []experiments.Result{
 		{Name: voltageError, Label: "voltage error", Type: experiments.Float, Unit: experiments.Millivolt,
-			Doc: "The largest error at the end of a step: below threshold up to the first spike for `lif`, in the whole run for `hh`."},
+			Doc: "The largest error below threshold: before the first spike for `lif`, and wherever the reference is under -55 mV for `hh`."},
 		{Name: spikeError, Label: "spike time error", Type: experiments.Float, Unit: experiments.Millisecond,
 			Doc: "The largest distance of a k-th spike from the reference's k-th; null if either has none."},
 		{Name: "rate_error", Label: "relative error of the rate", Type: experiments.Float, Minor: true,
@@ -56,7 +56,7 @@ var Kind = &experiments.Kind{
 		{Name: "evaluations", Type: experiments.Int, Doc: "Evaluations of the model's equations for one neuron, or of its closed form."},
 		{Name: "steps", Type: experiments.Int, Minor: true, Doc: "The steps that were taken and kept."},
 		{Name: "ns_per_step", Label: "ns per neuron and step", Type: experiments.Float, Timed: true,
-			Doc: "The time of one neuron's step among `neurons` copies, on one core. `rk45` is timed on one neuron."},
+			Doc: "The CPU time of one neuron's step among `neurons` copies, on one core. `rk45` is timed on one neuron."},
 		{Name: "ns_per_neuron", Label: "ns per neuron", Type: experiments.Float, Timed: true, Minor: true, Doc: "That time for all the steps."},
 		{Name: "spikes", Type: experiments.Int, Minor: true, Doc: "The method's spikes."},
 		{Name: "reference_error_mv", Label: "error of the reference", Type: experiments.Float, Unit: experiments.Millivolt, Minor: true,
@@ -164,7 +164,7 @@ func steps(c *experiments.Cell) float64 {
 
 func cost(c *experiments.Cell) experiments.Cost {
 	neurons, duration := float64(c.Int("neurons")), c.Float(neuron.Duration.Name)
-	stages := map[string]float64{ode.RK2.Name: 2, ode.RK4.Name: 4, ode.ExponentialEuler.Name: 2, ode.BackwardEuler.Name: 20}[c.Text("method")]
+	stages := map[string]float64{ode.RK2.Name: 2, ode.RK4.Name: 4, ode.ExponentialEuler.Name: 2, ode.BackwardEuler.Name: 12}[c.Text("method")]
 	nanos := steps(c)*100 + max(steps(c), leastTimedSteps)*neurons*0.07
 	if c.Text("model") == "hh" {
 		nanos = duration*1e5 + steps(c)*(400+max(stages, 1)*(40+1.5*neurons))

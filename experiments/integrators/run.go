@@ -101,11 +101,21 @@ func (t *trial) compare() (stable bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if miss := math.Abs(s.y[0] - t.reference.y[0]); !(miss <= t.worst) && (!t.leaky || len(s.spikes)+len(t.reference.spikes) == 0) {
+		if miss := math.Abs(s.y[0] - t.reference.y[0]); !(miss <= t.worst) && t.belowThreshold() {
 			t.worst = miss
 		}
 	}
 	return true, nil
+}
+
+// belowThreshold leaves out spikes, where the least shift in time is a large
+// error in voltage. After a reset, lif carries that shift on.
+func (t *trial) belowThreshold() bool {
+	const takeOff = -55 // mV; about where a spike of Hodgkin–Huxley starts
+	if t.leaky {
+		return len(t.solver.spikes)+len(t.reference.spikes) == 0
+	}
+	return t.reference.voltage() < takeOff
 }
 
 func (t *trial) record() {

@@ -2,6 +2,7 @@ package integrators
 
 import (
 	"math"
+	"runtime"
 	"time"
 
 	"github.com/neurosweep/neurosweep/experiments"
@@ -35,18 +36,26 @@ func (t *trial) nanosPerStep() (float64, error) {
 		}
 		work, steps = func() error { return lif.Kind.Run(batch) }, float64(length)*float64(t.Int("neurons"))
 	}
-	best := time.Duration(math.MaxInt64)
-	for began := time.Now(); best == math.MaxInt64 || time.Since(began) < leastTimed; {
+	least, err := quickest(work)
+	return float64(least) / steps, err
+}
+
+func quickest(work func() error) (least time.Duration, err error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	least = math.MaxInt64
+	for began, now := threadTime(), threadTime(); least == math.MaxInt64 || now-began < leastTimed; {
 		// A clock may tick too slowly to see one round.
-		start, rounds := time.Now(), time.Duration(0)
-		for ; rounds == 0 || time.Since(start) == 0; rounds++ {
+		start, rounds := now, time.Duration(0)
+		for ; now == start; rounds++ {
 			if err := work(); err != nil {
-				return math.NaN(), err
+				return 0, err
 			}
+			now = threadTime()
 		}
-		best = min(best, time.Since(start)/rounds)
+		least = min(least, (now-start)/rounds)
 	}
-	return float64(best) / steps, nil
+	return least, nil
 }
 
 // lifBatch is the neuron as a run of the kind lif, so many steps long.

@@ -30,9 +30,9 @@ var Kind = &experiments.Kind{
 			Doc: "With noise, `corrected` accounts for crossings between grid points. `grid` ignores them, which lowers the rate."},
 	},
 	Results: []experiments.Result{
-		rateResult: {Name: "rate_hz", Label: "rate", Type: experiments.Float, Unit: experiments.Hertz, Theory: theoryRate,
+		rateResult: {Name: "rate_hz", Label: "rate", Type: experiments.Float, Unit: experiments.Hertz, Theory: theoryRate, StandardError: "rate_se_hz",
 			Doc: "The mean over neurons of the spikes after the warm-up, divided by that time."},
-		rateErrorResult: {Name: "rate_se_hz", Label: "standard error of the rate", Type: experiments.Float, Unit: experiments.Hertz,
+		rateErrorResult: {Name: "rate_se_hz", Label: "standard error of the rate", Type: experiments.Float, Unit: experiments.Hertz, Minor: true,
 			Doc: "The standard error of that mean over neurons; null for one neuron."},
 		spikesResult: {Name: "spikes", Type: experiments.Int, Doc: "The spikes of all neurons in the whole run."},
 		cvResult: {Name: "cv_isi", Label: "CV of intervals", Type: experiments.Float,

@@ -7,32 +7,24 @@ import "math"
 // there is to find. A linear model needs no search, as its first answer is right.
 func (s *Stepper) implicit(t, h float64, from, to []float64) {
 	const maxGuesses = 200
-	neurons, slope := len(from)/s.system.Variables(), s.slopes[0]
-	solved := func(i int) float64 { return to[i] + (math.FMA(h, slope[i], from[i])-to[i])/math.FMA(h, s.rate[i], 1) }
-	copy(to, from)
-	if neurons == len(from) {
-		s.derive(t+h, to, slope, s.rate)
-		for i := range to {
-			to[i] = solved(i)
-		}
+	n, slope, guess := len(from)/s.system.Variables(), s.slopes[0], s.stage
+	if n == len(from) {
+		s.derive(t+h, from, slope, s.rate)
+		damp(to, from, slope, s.rate, h)
 		return
 	}
-	s.searches = append(s.searches[:0], make([]search, neurons)...)
-	for guess, open := 0, true; open && guess < maxGuesses; guess++ {
+	copy(guess, from)
+	s.searches = append(s.searches[:0], make([]search, n)...)
+	for guesses, open := 0, true; open && guesses < maxGuesses; guesses++ {
+		s.derive(t+h, guess, slope, s.rate)
+		damp(to[n:], from[n:], slope[n:], s.rate[n:], h)
+		copy(to, from[:n])
 		s.derive(t+h, to, slope, s.rate)
-		for first := neurons; first < len(to); first += neurons {
-			for i := range s.searches {
-				if !s.searches[i].done {
-					to[first+i] = solved(first + i)
-				}
-			}
-		}
-		s.derive(t+h, to, slope, s.rate)
+		damp(to[:n], from, slope, s.rate, h)
 		open = false
-		for i := range s.searches {
-			miss := solved(i) - to[i]
-			if s.searches[i].done = !(math.Abs(miss) > 1e-12*(1+math.Abs(to[i]))); !s.searches[i].done {
-				to[i], open = s.searches[i].next(to[i], miss), true
+		for i, v := range guess[:n] {
+			if miss := to[i] - v; math.Abs(miss) > 1e-12*(1+math.Abs(v)) {
+				guess[i], open = s.searches[i].next(v, miss), true
 			}
 		}
 	}
@@ -41,9 +33,9 @@ func (s *Stepper) implicit(t, h float64, from, to []float64) {
 // search finds where a function falls through zero: by secants, kept within
 // the bracket once there is one, and heading for one until then.
 type search struct {
-	x, f                  float64 // the last guess and its value
-	lo, hi                float64
-	hasLow, hasHigh, done bool
+	x, f            float64 // the last guess and its value
+	lo, hi          float64
+	hasLow, hasHigh bool
 }
 
 // next takes the value f at the guess x, and returns the next guess.

@@ -41,3 +41,18 @@ func relaxRunsGo(dst, y, slope, rate []float64, h float64) {
 		dst[i] = math.FMA(-slope[i]/rate[i], fmath.Expm1(-h*rate[i]), y[i])
 	}
 }
+
+// damp sets dst to y + slope/(1/h + rate).
+func damp(dst, y, slope, rate []float64, h float64) {
+	if len(dst)%vectorRun == 0 {
+		dampRuns(dst, y[:len(dst)], slope[:len(dst)], rate[:len(dst)], 1/h)
+	} else {
+		dampRunsGo(dst, y, slope, rate, 1/h)
+	}
+}
+
+func dampRunsGo(dst, y, slope, rate []float64, frequency float64) {
+	for i := range dst {
+		dst[i] = slope[i]/(frequency+rate[i]) + y[i]
+	}
+}

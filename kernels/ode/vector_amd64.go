@@ -37,3 +37,20 @@ func relaxRunsAVX2(dst, y, slope, rate []float64, h float64)
 
 //go:noescape
 func relaxRunsAVX512(dst, y, slope, rate []float64, h float64)
+
+func dampRuns(dst, y, slope, rate []float64, frequency float64) {
+	switch isa.Current() {
+	case isa.AVX512:
+		dampRunsAVX512(dst, y, slope, rate, frequency)
+	case isa.AVX2:
+		dampRunsAVX2(dst, y, slope, rate, frequency)
+	default:
+		dampRunsGo(dst, y, slope, rate, frequency)
+	}
+}
+
+//go:noescape
+func dampRunsAVX2(dst, y, slope, rate []float64, frequency float64)
+
+//go:noescape
+func dampRunsAVX512(dst, y, slope, rate []float64, frequency float64)

@@ -366,3 +366,89 @@ done2:
 	ADDQ $+32, DI
 	VZEROUPPER
 	RET
+
+// func dampRunsAVX2(dst []byte, y []byte, slope []byte, rate []byte, frequency float64)
+// Requires: AVX
+TEXT ·dampRunsAVX2(SB), $0-104
+	VPBROADCASTQ frequency+96(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         slope_base+48(FP), BX
+	MOVQ         rate_base+72(FP), SI
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $+16, DI
+	JL           done2
+
+loop1:
+	VADDPD  (SI)(CX*1), Y0, Y1
+	VADDPD  32(SI)(CX*1), Y0, Y3
+	VADDPD  64(SI)(CX*1), Y0, Y5
+	VADDPD  96(SI)(CX*1), Y0, Y7
+	VMOVUPS (BX)(CX*1), Y2
+	VMOVUPS 32(BX)(CX*1), Y4
+	VMOVUPS 64(BX)(CX*1), Y6
+	VMOVUPS 96(BX)(CX*1), Y8
+	VDIVPD  Y1, Y2, Y1
+	VDIVPD  Y3, Y4, Y2
+	VDIVPD  Y5, Y6, Y3
+	VDIVPD  Y7, Y8, Y4
+	VADDPD  (DX)(CX*1), Y1, Y1
+	VADDPD  32(DX)(CX*1), Y2, Y2
+	VADDPD  64(DX)(CX*1), Y3, Y3
+	VADDPD  96(DX)(CX*1), Y4, Y4
+	VMOVUPS Y1, (AX)(CX*1)
+	VMOVUPS Y2, 32(AX)(CX*1)
+	VMOVUPS Y3, 64(AX)(CX*1)
+	VMOVUPS Y4, 96(AX)(CX*1)
+	ADDQ    $+128, CX
+	SUBQ    $+16, DI
+	JGE     loop1
+
+done2:
+	ADDQ $+16, DI
+	VZEROUPPER
+	RET
+
+// func dampRunsAVX512(dst []byte, y []byte, slope []byte, rate []byte, frequency float64)
+// Requires: AVX
+TEXT ·dampRunsAVX512(SB), $0-104
+	VPBROADCASTQ frequency+96(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         slope_base+48(FP), BX
+	MOVQ         rate_base+72(FP), SI
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $+32, DI
+	JL           done2
+
+loop1:
+	VADDPD  (SI)(CX*1), Z0, Z1
+	VADDPD  64(SI)(CX*1), Z0, Z3
+	VADDPD  128(SI)(CX*1), Z0, Z5
+	VADDPD  192(SI)(CX*1), Z0, Z7
+	VMOVUPS (BX)(CX*1), Z2
+	VMOVUPS 64(BX)(CX*1), Z4
+	VMOVUPS 128(BX)(CX*1), Z6
+	VMOVUPS 192(BX)(CX*1), Z8
+	VDIVPD  Z1, Z2, Z1
+	VDIVPD  Z3, Z4, Z2
+	VDIVPD  Z5, Z6, Z3
+	VDIVPD  Z7, Z8, Z4
+	VADDPD  (DX)(CX*1), Z1, Z1
+	VADDPD  64(DX)(CX*1), Z2, Z2
+	VADDPD  128(DX)(CX*1), Z3, Z3
+	VADDPD  192(DX)(CX*1), Z4, Z4
+	VMOVUPS Z1, (AX)(CX*1)
+	VMOVUPS Z2, 64(AX)(CX*1)
+	VMOVUPS Z3, 128(AX)(CX*1)
+	VMOVUPS Z4, 192(AX)(CX*1)
+	ADDQ    $+256, CX
+	SUBQ    $+32, DI
+	JGE     loop1
+
+done2:
+	ADDQ $+32, DI
+	VZEROUPPER
+	RET

@@ -7,3 +7,7 @@ package ode
 func addScaledRuns(dst, y, slope []float64, scale float64) { addScaledRunsGo(dst, y, slope, scale) }
 
 func relaxRuns(dst, y, slope, rate []float64, h float64) { relaxRunsGo(dst, y, slope, rate, h) }
+
+func dampRuns(dst, y, slope, rate []float64, frequency float64) {
+	dampRunsGo(dst, y, slope, rate, frequency)
+}

@@ -10,6 +10,7 @@ func main() {
 	vec.Generate("ode",
 		vec.Kernel{Name: "addScaledRuns", Signature: "(dst, y, slope []float64, scale float64)", Emit: addScaled},
 		vec.Kernel{Name: "relaxRuns", Signature: "(dst, y, slope, rate []float64, h float64)", Emit: relax},
+		vec.Kernel{Name: "dampRuns", Signature: "(dst, y, slope, rate []float64, frequency float64)", Emit: damp},
 	)
 }
 
@@ -46,5 +47,13 @@ func relax(w *vec.Writer) {
 	mapped(w, vec.ByWidth(w, 2, 4), []string{"y", "slope", "rate"}, func(in []vec.Op) vec.Vec {
 		change := emit.Expm1(w, f.Mul(nil, back, in[2]))
 		return f.NegMulAdd(change, change, f.Div(nil, in[1], in[2]), in[0])
+	})
+}
+
+func damp(w *vec.Writer) {
+	f := w.F64
+	frequency := f.Reg(f.Broadcast(w.ArgAt("frequency")))
+	mapped(w, 4, []string{"y", "slope", "rate"}, func(in []vec.Op) vec.Vec {
+		return f.Add(nil, f.Div(nil, in[1], f.Add(nil, frequency, in[2])), in[0])
 	})
 }
