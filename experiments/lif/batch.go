@@ -52,7 +52,7 @@ type schedule struct {
 }
 
 // workers keeps the large buffers from one job to the next.
-var workers = sync.Pool{New: func() any { return &worker{block: new(membrane.Block)} }}
+var workers = sync.Pool{New: func() any { return &worker{block: membrane.NewBlock()} }}
 
 func runBatch(b *experiments.Batch) error {
 	s := experiments.Scratch[schedule](b)

@@ -160,7 +160,7 @@ func cost(c *experiments.Cell) experiments.Cost {
 // nanosPerNeuron is from AVX-512 on Zen 5.
 func (p *population) nanosPerNeuron() float64 {
 	const setup = 15
-	perStep := 0.065
+	perStep := 0.055
 	if p.method == neuron.Event {
 		return setup
 	}
@@ -168,7 +168,7 @@ func (p *population) nanosPerNeuron() float64 {
 		perStep += 0.15
 	}
 	if p.drive.Amplitude != 0 {
-		perStep += 0.06
+		perStep += 0.045
 	}
 	return math.FMA(perStep, p.duration/p.dt, setup)
 }

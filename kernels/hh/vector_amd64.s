@@ -402,431 +402,473 @@ TEXT ·deriveAVX512(SB), $0-80
 	JL   done2
 
 loop1:
-	VMOVUPS           (CX)(SI*1), Z0
-	VMOVUPS           64(CX)(SI*1), Z3
-	VMOVUPS           128(CX)(SI*1), Z2
-	VMOVUPS           192(CX)(SI*1), Z1
-	VSUBPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+0(SB), Z0, Z0
-	VSUBPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+0(SB), Z3, Z3
-	VSUBPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+0(SB), Z2, Z6
-	VSUBPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+0(SB), Z1, Z9
-	VMULPD.BCST       allbf56c16c16c16c17<>+0(SB), Z0, Z1
-	VMULPD.BCST       allbf56c16c16c16c17<>+0(SB), Z3, Z4
-	VMULPD.BCST       allbf56c16c16c16c17<>+0(SB), Z6, Z7
-	VMULPD.BCST       allbf56c16c16c16c17<>+0(SB), Z9, Z10
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z2
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z5
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z8
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z11
-	VMAXPD            Z1, Z2, Z1
-	VMAXPD            Z4, Z5, Z2
-	VMAXPD            Z7, Z8, Z4
-	VMAXPD            Z10, Z11, Z10
-	VPBROADCASTQ      all4086300000000000<>+0(SB), Z5
-	VPBROADCASTQ      all4086300000000000<>+0(SB), Z7
-	VPBROADCASTQ      all4086300000000000<>+0(SB), Z8
-	VPBROADCASTQ      all4086300000000000<>+0(SB), Z11
-	VMINPD            Z1, Z5, Z1
-	VMINPD            Z2, Z7, Z2
-	VMINPD            Z4, Z8, Z4
-	VMINPD            Z10, Z11, Z13
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z5
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z8
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z11
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z14
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z1, Z5
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z2, Z8
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z4, Z11
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z13, Z14
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z5, Z7
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z8, Z10
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z11, Z12
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z14, Z15
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z7, Z1
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z10, Z2
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z12, Z4
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z15, Z13
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z7, Z1
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z10, Z2
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z12, Z4
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z15, Z13
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z7
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z12
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z16
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z13, Z18
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z1, Z7
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z2, Z12
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z4, Z16
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z13, Z18
-	VPSLLQ            $0x34, Z5, Z5
-	VPSLLQ            $0x34, Z8, Z8
-	VPSLLQ            $0x34, Z11, Z11
-	VPSLLQ            $0x34, Z14, Z14
-	VMULPD            Z1, Z1, Z10
-	VMULPD            Z2, Z2, Z15
-	VMULPD            Z4, Z4, Z17
-	VMULPD            Z13, Z13, Z19
-	VFMADD213PD       Z1, Z10, Z7
-	VFMADD213PD       Z2, Z15, Z12
-	VFMADD213PD       Z4, Z17, Z16
-	VFMADD213PD       Z13, Z19, Z18
-	VADDPD.BCST       all3ff0000000000000<>+0(SB), Z7, Z7
-	VADDPD.BCST       all3ff0000000000000<>+0(SB), Z12, Z12
-	VADDPD.BCST       all3ff0000000000000<>+0(SB), Z16, Z16
-	VADDPD.BCST       all3ff0000000000000<>+0(SB), Z18, Z18
-	VMULPD            Z5, Z7, Z7
-	VMULPD            Z8, Z12, Z12
-	VMULPD            Z11, Z16, Z16
-	VMULPD            Z14, Z18, Z18
-	VMULPD            Z7, Z7, Z1
-	VMULPD            Z12, Z12, Z2
-	VMULPD            Z16, Z16, Z4
-	VMULPD            Z18, Z18, Z5
-	VMULPD            Z1, Z1, Z1
-	VMULPD            Z2, Z2, Z2
-	VMULPD            Z4, Z4, Z4
-	VMULPD            Z5, Z5, Z11
-	VMULPD            Z1, Z1, Z5
-	VMULPD            Z2, Z2, Z8
-	VMULPD            Z4, Z4, Z10
-	VMULPD            Z11, Z11, Z13
-	VMULPD            Z7, Z5, Z5
-	VMULPD            Z12, Z8, Z7
-	VMULPD            Z16, Z10, Z8
-	VMULPD            Z18, Z13, Z14
-	VMULPD            Z5, Z5, Z10
-	VMULPD            Z7, Z7, Z12
-	VMULPD            Z8, Z8, Z13
-	VMULPD            Z14, Z14, Z15
-	VMULPD            Z10, Z10, Z10
-	VMULPD            Z12, Z12, Z12
-	VMULPD            Z13, Z13, Z13
-	VMULPD            Z15, Z15, Z15
-	VMULPD            Z1, Z10, Z1
-	VMULPD            Z2, Z12, Z2
-	VMULPD            Z4, Z13, Z4
-	VMULPD            Z11, Z15, Z24
-	VMULPD            Z10, Z10, Z11
-	VMULPD            Z12, Z12, Z18
-	VMULPD            Z13, Z13, Z21
-	VMULPD            Z15, Z15, Z25
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z16
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z19
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z22
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z26
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+64(SB), Z11, Z16
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+64(SB), Z18, Z19
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+64(SB), Z21, Z22
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+64(SB), Z25, Z26
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z20
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z23
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z27
-	VDIVPD            Z16, Z17, Z16
-	VDIVPD            Z19, Z20, Z17
-	VDIVPD            Z22, Z23, Z19
-	VDIVPD            Z26, Z27, Z20
-	VMULPD.BCST       all3fb1eb851eb851ec<>+0(SB), Z10, Z10
-	VMULPD.BCST       all3fb1eb851eb851ec<>+0(SB), Z12, Z12
-	VMULPD.BCST       all3fb1eb851eb851ec<>+0(SB), Z13, Z13
-	VMULPD.BCST       all3fb1eb851eb851ec<>+0(SB), Z15, Z15
-	VFMADD132PD.BCST  all3ff0000000000000<>+0(SB), Z10, Z16
-	VFMADD132PD.BCST  all3ff0000000000000<>+0(SB), Z12, Z17
-	VFMADD132PD.BCST  all3ff0000000000000<>+0(SB), Z13, Z19
-	VFMADD132PD.BCST  all3ff0000000000000<>+0(SB), Z15, Z20
-	VMOVUPS           Z16, (BX)(R8*1)
-	VMOVUPS           Z17, 64(BX)(R8*1)
-	VMOVUPS           Z19, 128(BX)(R8*1)
-	VMOVUPS           Z20, 192(BX)(R8*1)
-	VFNMADD231PD      (CX)(R8*1), Z16, Z10
-	VFNMADD231PD      64(CX)(R8*1), Z17, Z12
-	VFNMADD231PD      128(CX)(R8*1), Z19, Z13
-	VFNMADD231PD      192(CX)(R8*1), Z20, Z15
-	VMOVUPS           Z10, (DX)(R8*1)
-	VMOVUPS           Z12, 64(DX)(R8*1)
-	VMOVUPS           Z13, 128(DX)(R8*1)
-	VMOVUPS           Z15, 192(DX)(R8*1)
-	VPBROADCASTQ      all4004000000000000<>+0(SB), Z10
-	VPBROADCASTQ      all4004000000000000<>+0(SB), Z15
-	VPBROADCASTQ      all4004000000000000<>+0(SB), Z19
-	VPBROADCASTQ      all4004000000000000<>+0(SB), Z23
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z0, Z10
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z3, Z15
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z6, Z19
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z9, Z23
-	VMULPD            Z10, Z10, Z12
-	VMULPD            Z15, Z15, Z16
-	VMULPD            Z19, Z19, Z20
-	VMULPD            Z23, Z23, Z26
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z13
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z17
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z22
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z27
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z13, Z12
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z17, Z16
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z22, Z20
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z27, Z26
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z10, Z12
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z15, Z16
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z19, Z20
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z23, Z26
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z10, Z12
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z15, Z16
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z19, Z20
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z23, Z26
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z13
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z22
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z27
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+56(SB), Z11, Z13
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+56(SB), Z18, Z17
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+56(SB), Z21, Z22
-	VFMADD231PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+56(SB), Z25, Z27
-	VDIVPD            Z13, Z10, Z13
-	VDIVPD            Z17, Z15, Z17
-	VDIVPD            Z22, Z19, Z22
-	VDIVPD            Z27, Z23, Z27
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z10, Z10
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z15, Z15
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z19, Z19
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z23, Z23
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z10, K1
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z15, K2
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z19, K3
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z23, K4
-	VPBLENDMQ         Z12, Z13, K1, Z10
-	VPBLENDMQ         Z16, Z17, K2, Z12
-	VPBLENDMQ         Z20, Z22, K3, Z13
-	VPBLENDMQ         Z26, Z27, K4, Z15
-	VFMADD132PD.BCST  all4010000000000000<>+0(SB), Z10, Z1
-	VFMADD132PD.BCST  all4010000000000000<>+0(SB), Z12, Z2
-	VFMADD132PD.BCST  all4010000000000000<>+0(SB), Z13, Z4
-	VFMADD132PD.BCST  all4010000000000000<>+0(SB), Z15, Z24
-	VMOVUPS           Z1, (BX)(DI*1)
-	VMOVUPS           Z2, 64(BX)(DI*1)
-	VMOVUPS           Z4, 128(BX)(DI*1)
-	VMOVUPS           Z24, 192(BX)(DI*1)
-	VFNMADD231PD      (CX)(DI*1), Z1, Z10
-	VFNMADD231PD      64(CX)(DI*1), Z2, Z12
-	VFNMADD231PD      128(CX)(DI*1), Z4, Z13
-	VFNMADD231PD      192(CX)(DI*1), Z24, Z15
-	VMOVUPS           Z10, (DX)(DI*1)
-	VMOVUPS           Z12, 64(DX)(DI*1)
-	VMOVUPS           Z13, 128(DX)(DI*1)
-	VMOVUPS           Z15, 192(DX)(DI*1)
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z2
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z4
-	VPBROADCASTQ      all3ff0000000000000<>+0(SB), Z10
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z0, Z1
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z3, Z2
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z6, Z4
-	VFMADD231PD.BCST  allbfb999999999999a<>+0(SB), Z9, Z10
-	VMULPD            Z1, Z1, Z0
-	VMULPD            Z2, Z2, Z6
-	VMULPD            Z4, Z4, Z12
-	VMULPD            Z10, Z10, Z15
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z3
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z9
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z13
-	VPBROADCASTQ      all3fb5555555555555<>+0(SB), Z16
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z3, Z0
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z9, Z6
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z13, Z12
-	VFMADD132PD.BCST  allbf56c16c16c16c17<>+0(SB), Z16, Z15
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z1, Z0
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z2, Z6
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z4, Z12
-	VFMADD213PD.BCST  allbfe0000000000000<>+0(SB), Z10, Z15
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z1, Z0
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z2, Z6
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z4, Z12
-	VFMADD213PD.BCST  all3ff0000000000000<>+0(SB), Z10, Z15
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z3
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z9
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z13
-	VPBROADCASTQ      allbff0000000000000<>+0(SB), Z16
-	VFMADD231PD.BCST  all4005bf0a8b145769<>+0(SB), Z11, Z3
-	VFMADD231PD.BCST  all4005bf0a8b145769<>+0(SB), Z18, Z9
-	VFMADD231PD.BCST  all4005bf0a8b145769<>+0(SB), Z21, Z13
-	VFMADD231PD.BCST  all4005bf0a8b145769<>+0(SB), Z25, Z16
-	VDIVPD            Z3, Z1, Z3
-	VDIVPD            Z9, Z2, Z9
-	VDIVPD            Z13, Z4, Z11
-	VDIVPD            Z16, Z10, Z13
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z1, Z1
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z2, Z2
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z4, Z4
-	VPANDQ.BCST       all7fffffffffffffff<>+0(SB), Z10, Z10
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z1, K1
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z2, K2
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z4, K3
-	VCMPPD.BCST       $0x11, all3fb0000000000000<>+0(SB), Z10, K4
-	VPBLENDMQ         Z0, Z3, K1, Z0
-	VPBLENDMQ         Z6, Z9, K2, Z1
-	VPBLENDMQ         Z12, Z11, K3, Z2
-	VPBLENDMQ         Z15, Z13, K4, Z3
-	VMULPD.BCST       all3fb999999999999a<>+0(SB), Z0, Z0
-	VMULPD.BCST       all3fb999999999999a<>+0(SB), Z1, Z1
-	VMULPD.BCST       all3fb999999999999a<>+0(SB), Z2, Z2
-	VMULPD.BCST       all3fb999999999999a<>+0(SB), Z3, Z3
-	VFMADD132PD.BCST  all3fc0000000000000<>+0(SB), Z0, Z5
-	VFMADD132PD.BCST  all3fc0000000000000<>+0(SB), Z1, Z7
-	VFMADD132PD.BCST  all3fc0000000000000<>+0(SB), Z2, Z8
-	VFMADD132PD.BCST  all3fc0000000000000<>+0(SB), Z3, Z14
-	VMOVUPS           Z5, (BX)(R9*1)
-	VMOVUPS           Z7, 64(BX)(R9*1)
-	VMOVUPS           Z8, 128(BX)(R9*1)
-	VMOVUPS           Z14, 192(BX)(R9*1)
-	VFNMADD231PD      (CX)(R9*1), Z5, Z0
-	VFNMADD231PD      64(CX)(R9*1), Z7, Z1
-	VFNMADD231PD      128(CX)(R9*1), Z8, Z2
-	VFNMADD231PD      192(CX)(R9*1), Z14, Z3
-	VMOVUPS           Z0, (DX)(R9*1)
-	VMOVUPS           Z1, 64(DX)(R9*1)
-	VMOVUPS           Z2, 128(DX)(R9*1)
-	VMOVUPS           Z3, 192(DX)(R9*1)
-	VMOVUPS           (CX)(DI*1), Z0
-	VMOVUPS           64(CX)(DI*1), Z3
-	VMOVUPS           128(CX)(DI*1), Z6
-	VMOVUPS           192(CX)(DI*1), Z9
-	VMOVUPS           (CX)(R9*1), Z1
-	VMOVUPS           64(CX)(R9*1), Z4
-	VMOVUPS           128(CX)(R9*1), Z7
-	VMOVUPS           192(CX)(R9*1), Z10
-	VMULPD            Z0, Z0, Z2
-	VMULPD            Z3, Z3, Z5
-	VMULPD            Z6, Z6, Z8
-	VMULPD            Z9, Z9, Z11
-	VMULPD            (CX)(R8*1), Z0, Z0
-	VMULPD            64(CX)(R8*1), Z3, Z3
-	VMULPD            128(CX)(R8*1), Z6, Z6
-	VMULPD            192(CX)(R8*1), Z9, Z9
-	VMULPD            Z0, Z2, Z0
-	VMULPD            Z3, Z5, Z2
-	VMULPD            Z6, Z8, Z3
-	VMULPD            Z9, Z11, Z16
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+32(SB), Z0, Z0
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+32(SB), Z2, Z2
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+32(SB), Z3, Z3
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+32(SB), Z16, Z16
-	VMULPD            Z1, Z1, Z1
-	VMULPD            Z4, Z4, Z4
-	VMULPD            Z7, Z7, Z7
-	VMULPD            Z10, Z10, Z10
-	VMULPD            Z1, Z1, Z1
-	VMULPD            Z4, Z4, Z4
-	VMULPD            Z7, Z7, Z7
-	VMULPD            Z10, Z10, Z10
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+40(SB), Z1, Z1
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+40(SB), Z4, Z4
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+40(SB), Z7, Z7
-	VMULPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+40(SB), Z10, Z10
-	VMOVUPS           (CX)(SI*1), Z5
-	VMOVUPS           64(CX)(SI*1), Z9
-	VMOVUPS           128(CX)(SI*1), Z13
-	VMOVUPS           192(CX)(SI*1), Z17
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z6
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z11
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z12
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z8
-	VSUBPD            Z5, Z6, Z6
-	VSUBPD            Z9, Z11, Z11
-	VSUBPD            Z13, Z12, Z14
-	VSUBPD            Z17, Z8, Z18
-	VPBROADCASTQ      current+72(FP), Z8
-	VPBROADCASTQ      current+72(FP), Z12
-	VPBROADCASTQ      current+72(FP), Z15
-	VPBROADCASTQ      current+72(FP), Z19
-	VFMADD132PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z8, Z6
-	VFMADD132PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z12, Z11
-	VFMADD132PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z15, Z14
-	VFMADD132PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z19, Z18
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z8
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z12
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z15
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z19
-	VSUBPD            Z5, Z8, Z8
-	VSUBPD            Z9, Z12, Z12
-	VSUBPD            Z13, Z15, Z15
-	VSUBPD            Z17, Z19, Z19
-	VFMADD231PD       Z8, Z1, Z6
-	VFMADD231PD       Z12, Z4, Z11
-	VFMADD231PD       Z15, Z7, Z14
-	VFMADD231PD       Z19, Z10, Z18
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z8
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z12
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z15
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z19
-	VSUBPD            Z5, Z8, Z5
-	VSUBPD            Z9, Z12, Z8
-	VSUBPD            Z13, Z15, Z9
-	VSUBPD            Z17, Z19, Z12
-	VFMADD231PD       Z5, Z0, Z6
-	VFMADD231PD       Z8, Z2, Z11
-	VFMADD231PD       Z9, Z3, Z14
-	VFMADD231PD       Z12, Z16, Z18
-	VMOVUPS           Z6, (DX)(SI*1)
-	VMOVUPS           Z11, 64(DX)(SI*1)
-	VMOVUPS           Z14, 128(DX)(SI*1)
-	VMOVUPS           Z18, 192(DX)(SI*1)
-	VADDPD            Z1, Z0, Z0
-	VADDPD            Z4, Z2, Z1
-	VADDPD            Z7, Z3, Z2
-	VADDPD            Z10, Z16, Z3
-	VADDPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z0, Z0
-	VADDPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z1, Z1
-	VADDPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z2, Z2
-	VADDPD.BCST       github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z3, Z3
-	VMOVUPS           Z0, (BX)(SI*1)
-	VMOVUPS           Z1, 64(BX)(SI*1)
-	VMOVUPS           Z2, 128(BX)(SI*1)
-	VMOVUPS           Z3, 192(BX)(SI*1)
-	ADDQ              $+256, CX
-	ADDQ              $+256, DX
-	ADDQ              $+256, BX
-	SUBQ              $+128, AX
-	JGE               loop1
+	VMOVUPS      (CX)(SI*1), Z0
+	VMOVUPS      64(CX)(SI*1), Z3
+	VMOVUPS      128(CX)(SI*1), Z4
+	VMOVUPS      192(CX)(SI*1), Z1
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+0(SB), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z6
+	VSUBPD       Z2, Z1, Z9
+	VPBROADCASTQ allbf56c16c16c16c17<>+0(SB), Z2
+	VMULPD       Z2, Z0, Z1
+	VMULPD       Z2, Z3, Z4
+	VMULPD       Z2, Z6, Z7
+	VMULPD       Z2, Z9, Z10
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z2
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z5
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z8
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z11
+	VMAXPD       Z1, Z2, Z1
+	VMAXPD       Z4, Z5, Z2
+	VMAXPD       Z7, Z8, Z4
+	VMAXPD       Z10, Z11, Z10
+	VPBROADCASTQ all4086300000000000<>+0(SB), Z5
+	VPBROADCASTQ all4086300000000000<>+0(SB), Z7
+	VPBROADCASTQ all4086300000000000<>+0(SB), Z8
+	VPBROADCASTQ all4086300000000000<>+0(SB), Z11
+	VMINPD       Z1, Z5, Z1
+	VMINPD       Z2, Z7, Z2
+	VMINPD       Z4, Z8, Z4
+	VMINPD       Z10, Z11, Z13
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z5
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z8
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z11
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z14
+	VPBROADCASTQ all3ff71547652b82fe<>+0(SB), Z7
+	VFMADD231PD  Z7, Z1, Z5
+	VFMADD231PD  Z7, Z2, Z8
+	VFMADD231PD  Z7, Z4, Z11
+	VFMADD231PD  Z7, Z13, Z14
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z15
+	VSUBPD       Z15, Z5, Z7
+	VSUBPD       Z15, Z8, Z10
+	VSUBPD       Z15, Z11, Z12
+	VSUBPD       Z15, Z14, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z16
+	VFNMADD231PD Z16, Z7, Z1
+	VFNMADD231PD Z16, Z10, Z2
+	VFNMADD231PD Z16, Z12, Z4
+	VFNMADD231PD Z16, Z15, Z13
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z16
+	VFNMADD231PD Z16, Z7, Z1
+	VFNMADD231PD Z16, Z10, Z2
+	VFNMADD231PD Z16, Z12, Z4
+	VFNMADD231PD Z16, Z15, Z13
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z7
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z12
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z16
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z10
+	VFMADD213PD  Z10, Z1, Z7
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z4, Z16
+	VFMADD213PD  Z10, Z13, Z18
+	VPSLLQ       $0x34, Z5, Z5
+	VPSLLQ       $0x34, Z8, Z8
+	VPSLLQ       $0x34, Z11, Z11
+	VPSLLQ       $0x34, Z14, Z14
+	VMULPD       Z1, Z1, Z10
+	VMULPD       Z2, Z2, Z15
+	VMULPD       Z4, Z4, Z17
+	VMULPD       Z13, Z13, Z19
+	VFMADD213PD  Z1, Z10, Z7
+	VFMADD213PD  Z2, Z15, Z12
+	VFMADD213PD  Z4, Z17, Z16
+	VFMADD213PD  Z13, Z19, Z18
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z1
+	VADDPD       Z1, Z7, Z7
+	VADDPD       Z1, Z12, Z12
+	VADDPD       Z1, Z16, Z16
+	VADDPD       Z1, Z18, Z18
+	VMULPD       Z5, Z7, Z7
+	VMULPD       Z8, Z12, Z12
+	VMULPD       Z11, Z16, Z16
+	VMULPD       Z14, Z18, Z18
+	VMULPD       Z7, Z7, Z1
+	VMULPD       Z12, Z12, Z2
+	VMULPD       Z16, Z16, Z4
+	VMULPD       Z18, Z18, Z5
+	VMULPD       Z1, Z1, Z1
+	VMULPD       Z2, Z2, Z2
+	VMULPD       Z4, Z4, Z4
+	VMULPD       Z5, Z5, Z11
+	VMULPD       Z1, Z1, Z5
+	VMULPD       Z2, Z2, Z8
+	VMULPD       Z4, Z4, Z10
+	VMULPD       Z11, Z11, Z13
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z12, Z8, Z7
+	VMULPD       Z16, Z10, Z8
+	VMULPD       Z18, Z13, Z14
+	VMULPD       Z5, Z5, Z10
+	VMULPD       Z7, Z7, Z12
+	VMULPD       Z8, Z8, Z13
+	VMULPD       Z14, Z14, Z15
+	VMULPD       Z10, Z10, Z10
+	VMULPD       Z12, Z12, Z12
+	VMULPD       Z13, Z13, Z13
+	VMULPD       Z15, Z15, Z15
+	VMULPD       Z1, Z10, Z1
+	VMULPD       Z2, Z12, Z2
+	VMULPD       Z4, Z13, Z4
+	VMULPD       Z11, Z15, Z24
+	VMULPD       Z10, Z10, Z11
+	VMULPD       Z12, Z12, Z18
+	VMULPD       Z13, Z13, Z21
+	VMULPD       Z15, Z15, Z25
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z16
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z19
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z22
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z26
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+64(SB), Z17
+	VFMADD231PD  Z17, Z11, Z16
+	VFMADD231PD  Z17, Z18, Z19
+	VFMADD231PD  Z17, Z21, Z22
+	VFMADD231PD  Z17, Z25, Z26
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z17
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z20
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z23
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z27
+	VDIVPD       Z16, Z17, Z16
+	VDIVPD       Z19, Z20, Z17
+	VDIVPD       Z22, Z23, Z19
+	VDIVPD       Z26, Z27, Z20
+	VPBROADCASTQ all3fb1eb851eb851ec<>+0(SB), Z22
+	VMULPD       Z22, Z10, Z10
+	VMULPD       Z22, Z12, Z12
+	VMULPD       Z22, Z13, Z13
+	VMULPD       Z22, Z15, Z15
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z22
+	VFMADD132PD  Z22, Z10, Z16
+	VFMADD132PD  Z22, Z12, Z17
+	VFMADD132PD  Z22, Z13, Z19
+	VFMADD132PD  Z22, Z15, Z20
+	VMOVUPS      Z16, (BX)(R8*1)
+	VMOVUPS      Z17, 64(BX)(R8*1)
+	VMOVUPS      Z19, 128(BX)(R8*1)
+	VMOVUPS      Z20, 192(BX)(R8*1)
+	VFNMADD231PD (CX)(R8*1), Z16, Z10
+	VFNMADD231PD 64(CX)(R8*1), Z17, Z12
+	VFNMADD231PD 128(CX)(R8*1), Z19, Z13
+	VFNMADD231PD 192(CX)(R8*1), Z20, Z15
+	VMOVUPS      Z10, (DX)(R8*1)
+	VMOVUPS      Z12, 64(DX)(R8*1)
+	VMOVUPS      Z13, 128(DX)(R8*1)
+	VMOVUPS      Z15, 192(DX)(R8*1)
+	VPBROADCASTQ all4004000000000000<>+0(SB), Z10
+	VPBROADCASTQ all4004000000000000<>+0(SB), Z15
+	VPBROADCASTQ all4004000000000000<>+0(SB), Z19
+	VPBROADCASTQ all4004000000000000<>+0(SB), Z23
+	VPBROADCASTQ allbfb999999999999a<>+0(SB), Z12
+	VFMADD231PD  Z12, Z0, Z10
+	VFMADD231PD  Z12, Z3, Z15
+	VFMADD231PD  Z12, Z6, Z19
+	VFMADD231PD  Z12, Z9, Z23
+	VMULPD       Z10, Z10, Z12
+	VMULPD       Z15, Z15, Z16
+	VMULPD       Z19, Z19, Z20
+	VMULPD       Z23, Z23, Z26
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z13
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z17
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z22
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z27
+	VPBROADCASTQ allbf56c16c16c16c17<>+0(SB), Z28
+	VFMADD132PD  Z28, Z13, Z12
+	VFMADD132PD  Z28, Z17, Z16
+	VFMADD132PD  Z28, Z22, Z20
+	VFMADD132PD  Z28, Z27, Z26
+	VPBROADCASTQ allbfe0000000000000<>+0(SB), Z13
+	VFMADD213PD  Z13, Z10, Z12
+	VFMADD213PD  Z13, Z15, Z16
+	VFMADD213PD  Z13, Z19, Z20
+	VFMADD213PD  Z13, Z23, Z26
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z13
+	VFMADD213PD  Z13, Z10, Z12
+	VFMADD213PD  Z13, Z15, Z16
+	VFMADD213PD  Z13, Z19, Z20
+	VFMADD213PD  Z13, Z23, Z26
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z13
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z17
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z22
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z27
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+56(SB), Z28
+	VFMADD231PD  Z28, Z11, Z13
+	VFMADD231PD  Z28, Z18, Z17
+	VFMADD231PD  Z28, Z21, Z22
+	VFMADD231PD  Z28, Z25, Z27
+	VDIVPD       Z13, Z10, Z13
+	VDIVPD       Z17, Z15, Z17
+	VDIVPD       Z22, Z19, Z22
+	VDIVPD       Z27, Z23, Z27
+	VPBROADCASTQ all7fffffffffffffff<>+0(SB), Z28
+	VPANDQ       Z28, Z10, Z10
+	VPANDQ       Z28, Z15, Z15
+	VPANDQ       Z28, Z19, Z19
+	VPANDQ       Z28, Z23, Z23
+	VPBROADCASTQ all3fb0000000000000<>+0(SB), Z28
+	VCMPPD       $0x11, Z28, Z10, K1
+	VCMPPD       $0x11, Z28, Z15, K2
+	VCMPPD       $0x11, Z28, Z19, K3
+	VCMPPD       $0x11, Z28, Z23, K4
+	VPBLENDMQ    Z12, Z13, K1, Z10
+	VPBLENDMQ    Z16, Z17, K2, Z12
+	VPBLENDMQ    Z20, Z22, K3, Z13
+	VPBLENDMQ    Z26, Z27, K4, Z15
+	VPBROADCASTQ all4010000000000000<>+0(SB), Z16
+	VFMADD132PD  Z16, Z10, Z1
+	VFMADD132PD  Z16, Z12, Z2
+	VFMADD132PD  Z16, Z13, Z4
+	VFMADD132PD  Z16, Z15, Z24
+	VMOVUPS      Z1, (BX)(DI*1)
+	VMOVUPS      Z2, 64(BX)(DI*1)
+	VMOVUPS      Z4, 128(BX)(DI*1)
+	VMOVUPS      Z24, 192(BX)(DI*1)
+	VFNMADD231PD (CX)(DI*1), Z1, Z10
+	VFNMADD231PD 64(CX)(DI*1), Z2, Z12
+	VFNMADD231PD 128(CX)(DI*1), Z4, Z13
+	VFNMADD231PD 192(CX)(DI*1), Z24, Z15
+	VMOVUPS      Z10, (DX)(DI*1)
+	VMOVUPS      Z12, 64(DX)(DI*1)
+	VMOVUPS      Z13, 128(DX)(DI*1)
+	VMOVUPS      Z15, 192(DX)(DI*1)
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z10
+	VPBROADCASTQ allbfb999999999999a<>+0(SB), Z12
+	VFMADD231PD  Z12, Z0, Z1
+	VFMADD231PD  Z12, Z3, Z2
+	VFMADD231PD  Z12, Z6, Z4
+	VFMADD231PD  Z12, Z9, Z10
+	VMULPD       Z1, Z1, Z0
+	VMULPD       Z2, Z2, Z6
+	VMULPD       Z4, Z4, Z12
+	VMULPD       Z10, Z10, Z15
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z3
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z9
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z13
+	VPBROADCASTQ all3fb5555555555555<>+0(SB), Z16
+	VPBROADCASTQ allbf56c16c16c16c17<>+0(SB), Z17
+	VFMADD132PD  Z17, Z3, Z0
+	VFMADD132PD  Z17, Z9, Z6
+	VFMADD132PD  Z17, Z13, Z12
+	VFMADD132PD  Z17, Z16, Z15
+	VPBROADCASTQ allbfe0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VFMADD213PD  Z3, Z2, Z6
+	VFMADD213PD  Z3, Z4, Z12
+	VFMADD213PD  Z3, Z10, Z15
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VFMADD213PD  Z3, Z2, Z6
+	VFMADD213PD  Z3, Z4, Z12
+	VFMADD213PD  Z3, Z10, Z15
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z3
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z9
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z13
+	VPBROADCASTQ allbff0000000000000<>+0(SB), Z16
+	VPBROADCASTQ all4005bf0a8b145769<>+0(SB), Z17
+	VFMADD231PD  Z17, Z11, Z3
+	VFMADD231PD  Z17, Z18, Z9
+	VFMADD231PD  Z17, Z21, Z13
+	VFMADD231PD  Z17, Z25, Z16
+	VDIVPD       Z3, Z1, Z3
+	VDIVPD       Z9, Z2, Z9
+	VDIVPD       Z13, Z4, Z11
+	VDIVPD       Z16, Z10, Z13
+	VPBROADCASTQ all7fffffffffffffff<>+0(SB), Z16
+	VPANDQ       Z16, Z1, Z1
+	VPANDQ       Z16, Z2, Z2
+	VPANDQ       Z16, Z4, Z4
+	VPANDQ       Z16, Z10, Z10
+	VPBROADCASTQ all3fb0000000000000<>+0(SB), Z16
+	VCMPPD       $0x11, Z16, Z1, K1
+	VCMPPD       $0x11, Z16, Z2, K2
+	VCMPPD       $0x11, Z16, Z4, K3
+	VCMPPD       $0x11, Z16, Z10, K4
+	VPBLENDMQ    Z0, Z3, K1, Z0
+	VPBLENDMQ    Z6, Z9, K2, Z1
+	VPBLENDMQ    Z12, Z11, K3, Z2
+	VPBLENDMQ    Z15, Z13, K4, Z3
+	VPBROADCASTQ all3fb999999999999a<>+0(SB), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+	VPBROADCASTQ all3fc0000000000000<>+0(SB), Z4
+	VFMADD132PD  Z4, Z0, Z5
+	VFMADD132PD  Z4, Z1, Z7
+	VFMADD132PD  Z4, Z2, Z8
+	VFMADD132PD  Z4, Z3, Z14
+	VMOVUPS      Z5, (BX)(R9*1)
+	VMOVUPS      Z7, 64(BX)(R9*1)
+	VMOVUPS      Z8, 128(BX)(R9*1)
+	VMOVUPS      Z14, 192(BX)(R9*1)
+	VFNMADD231PD (CX)(R9*1), Z5, Z0
+	VFNMADD231PD 64(CX)(R9*1), Z7, Z1
+	VFNMADD231PD 128(CX)(R9*1), Z8, Z2
+	VFNMADD231PD 192(CX)(R9*1), Z14, Z3
+	VMOVUPS      Z0, (DX)(R9*1)
+	VMOVUPS      Z1, 64(DX)(R9*1)
+	VMOVUPS      Z2, 128(DX)(R9*1)
+	VMOVUPS      Z3, 192(DX)(R9*1)
+	VMOVUPS      (CX)(DI*1), Z0
+	VMOVUPS      64(CX)(DI*1), Z3
+	VMOVUPS      128(CX)(DI*1), Z6
+	VMOVUPS      192(CX)(DI*1), Z9
+	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      64(CX)(R9*1), Z4
+	VMOVUPS      128(CX)(R9*1), Z7
+	VMOVUPS      192(CX)(R9*1), Z10
+	VMULPD       Z0, Z0, Z2
+	VMULPD       Z3, Z3, Z5
+	VMULPD       Z6, Z6, Z8
+	VMULPD       Z9, Z9, Z11
+	VMULPD       (CX)(R8*1), Z0, Z0
+	VMULPD       64(CX)(R8*1), Z3, Z3
+	VMULPD       128(CX)(R8*1), Z6, Z6
+	VMULPD       192(CX)(R8*1), Z9, Z9
+	VMULPD       Z0, Z2, Z0
+	VMULPD       Z3, Z5, Z2
+	VMULPD       Z6, Z8, Z3
+	VMULPD       Z9, Z11, Z16
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+32(SB), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z16, Z16
+	VMULPD       Z1, Z1, Z1
+	VMULPD       Z4, Z4, Z4
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z10, Z10, Z10
+	VMULPD       Z1, Z1, Z1
+	VMULPD       Z4, Z4, Z4
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z10, Z10, Z10
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+40(SB), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z4, Z4
+	VMULPD       Z5, Z7, Z7
+	VMULPD       Z5, Z10, Z10
+	VMOVUPS      (CX)(SI*1), Z5
+	VMOVUPS      64(CX)(SI*1), Z9
+	VMOVUPS      128(CX)(SI*1), Z13
+	VMOVUPS      192(CX)(SI*1), Z17
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z11
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z12
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+24(SB), Z8
+	VSUBPD       Z5, Z6, Z6
+	VSUBPD       Z9, Z11, Z11
+	VSUBPD       Z13, Z12, Z14
+	VSUBPD       Z17, Z8, Z18
+	VPBROADCASTQ current+72(FP), Z8
+	VPBROADCASTQ current+72(FP), Z12
+	VPBROADCASTQ current+72(FP), Z15
+	VPBROADCASTQ current+72(FP), Z19
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z20
+	VFMADD132PD  Z20, Z8, Z6
+	VFMADD132PD  Z20, Z12, Z11
+	VFMADD132PD  Z20, Z15, Z14
+	VFMADD132PD  Z20, Z19, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z8
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z12
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+16(SB), Z19
+	VSUBPD       Z5, Z8, Z8
+	VSUBPD       Z9, Z12, Z12
+	VSUBPD       Z13, Z15, Z15
+	VSUBPD       Z17, Z19, Z19
+	VFMADD231PD  Z8, Z1, Z6
+	VFMADD231PD  Z12, Z4, Z11
+	VFMADD231PD  Z15, Z7, Z14
+	VFMADD231PD  Z19, Z10, Z18
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z8
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z12
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+8(SB), Z19
+	VSUBPD       Z5, Z8, Z5
+	VSUBPD       Z9, Z12, Z8
+	VSUBPD       Z13, Z15, Z9
+	VSUBPD       Z17, Z19, Z12
+	VFMADD231PD  Z5, Z0, Z6
+	VFMADD231PD  Z8, Z2, Z11
+	VFMADD231PD  Z9, Z3, Z14
+	VFMADD231PD  Z12, Z16, Z18
+	VMOVUPS      Z6, (DX)(SI*1)
+	VMOVUPS      Z11, 64(DX)(SI*1)
+	VMOVUPS      Z14, 128(DX)(SI*1)
+	VMOVUPS      Z18, 192(DX)(SI*1)
+	VADDPD       Z1, Z0, Z0
+	VADDPD       Z4, Z2, Z1
+	VADDPD       Z7, Z3, Z2
+	VADDPD       Z10, Z16, Z3
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕hh·constants+48(SB), Z4
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z4, Z1, Z1
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	VMOVUPS      Z0, (BX)(SI*1)
+	VMOVUPS      Z1, 64(BX)(SI*1)
+	VMOVUPS      Z2, 128(BX)(SI*1)
+	VMOVUPS      Z3, 192(BX)(SI*1)
+	ADDQ         $+256, CX
+	ADDQ         $+256, DX
+	ADDQ         $+256, BX
+	SUBQ         $+128, AX
+	JGE          loop1
 
 done2:
 	ADDQ $+128, AX

@@ -66,8 +66,14 @@ type Block struct {
 const (
 	noisy = 1 << iota
 	wavy
-	mixed // lanes differ in decay or hold or, without noise, in reset
+	mixed   // lanes differ in decay or hold or, without noise, in reset
+	holding // some lane has a refractory period
 )
+
+// NewBlock allocates a block on the heap, where one of its size starts on a cache line.
+//
+//go:noinline
+func NewBlock() *Block { return new(Block) }
 
 // Start empties the block. Its neurons will all have noise, or none will.
 func (b *Block) Start(withNoise bool) {
@@ -94,6 +100,9 @@ func (b *Block) Add(n *Neuron) {
 	b.pause[i], b.carried[i] = 2<<uint64(n.Hold)-1, 0
 	b.count[i], b.squares[i], b.last[i] = 0, 0, -n.Hold
 	b.tune(int(i), n.Drift, n.Reset)
+	if n.Hold > 0 {
+		b.traits |= holding
+	}
 	if n.Decay != b.decay[0] || n.Hold != b.hold[0] {
 		b.traits |= mixed
 	}

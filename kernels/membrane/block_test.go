@@ -73,7 +73,7 @@ func histories(b *Block, steps, limit int64) []history {
 }
 
 func TestEveryPathMatchesANaiveNeuron(t *testing.T) {
-	block := new(Block) // reused, so that nothing may depend on what it held
+	block := NewBlock() // reused, so that nothing may depend on what it held
 	rapid.Check(t, func(t *rapid.T) {
 		traits := rapid.IntRange(0, 7).Draw(t, "traits")
 		steps, limit := rapid.Int64Range(1, 400).Draw(t, "steps"), rapid.SampledFrom([]int64{64, 64, 37, 1}).Draw(t, "limit")
@@ -109,7 +109,7 @@ func TestEveryPathMatchesANaiveNeuron(t *testing.T) {
 }
 
 func TestAGapThatOnlyDecaysStaysNormalAndSilent(t *testing.T) {
-	b := new(Block)
+	b := NewBlock()
 	b.Start(false)
 	b.Add(&Neuron{Gap: 15, Decay: 0.6, Reset: 15})
 	if h := histories(b, 5000, Word)[0]; len(h.Spikes) > 0 || h.Gap < 0x1p-1022 {
@@ -137,7 +137,7 @@ func TestLatticeCoversEveryAngleInTheTails(t *testing.T) {
 
 func TestNormalsAreIndependentAndGaussian(t *testing.T) {
 	const words, bins = 300, 12
-	b := new(Block)
+	b := NewBlock()
 	b.Start(true)
 	for lane := range Lanes {
 		b.Add(&Neuron{Key: rng.Key(1).With(int64(lane))})
@@ -185,12 +185,12 @@ func BenchmarkAdvance(b *testing.B) {
 	for level := range isa.Each() {
 		for _, traits := range []int64{0, mixed, wavy, noisy} {
 			b.Run(fmt.Sprintf("%s/%s", level, map[int64]string{0: "plain", mixed: "mixed", wavy: "sine", noisy: "noise"}[traits]), func(b *testing.B) {
-				block := new(Block)
+				block := NewBlock()
 				block.Start(traits == noisy)
 				for lane := range Lanes {
 					block.Add(&Neuron{Gap: 15, Decay: 0.99, Drift: -0.05 - float64(lane)/1e4, Noise: 0.5, Reset: 15, Hold: 20, Key: rng.Key(lane)})
 				}
-				block.traits = traits
+				block.traits |= traits
 				for b.Loop() {
 					block.Advance(Word, nil)
 				}

@@ -279,237 +279,264 @@ loop1:
 	JL   done4
 
 loop3:
-	VMOVUPS          Block_streams+0(AX), Z0
-	VMOVUPS          Block_streams+768(AX), Z1
-	VMOVUPS          Block_streams+1536(AX), Z2
-	VMOVUPS          Block_streams+2304(AX), Z3
-	VMOVUPS          Block_streams+64(AX), Z4
-	VMOVUPS          Block_streams+832(AX), Z5
-	VMOVUPS          Block_streams+1600(AX), Z6
-	VMOVUPS          Block_streams+2368(AX), Z7
-	VPADDQ           Z3, Z0, Z8
-	VPROLQ           $0x17, Z8, Z8
-	VPADDQ           Z0, Z8, Z8
-	VPSLLQ           $0x11, Z1, Z9
-	VPXORQ           Z1, Z3, Z3
-	VPTERNLOGQ       $0x96, Z0, Z2, Z1
-	VPTERNLOGQ       $0x96, Z9, Z0, Z2
-	VPXORQ           Z3, Z0, Z0
-	VPROLQ           $0x2d, Z3, Z3
-	VPADDQ           Z7, Z4, Z9
-	VPROLQ           $0x17, Z9, Z9
-	VPADDQ           Z4, Z9, Z9
-	VPSLLQ           $0x11, Z5, Z10
-	VPXORQ           Z5, Z7, Z7
-	VPTERNLOGQ       $0x96, Z4, Z6, Z5
-	VPTERNLOGQ       $0x96, Z10, Z4, Z6
-	VPXORQ           Z7, Z4, Z4
-	VPROLQ           $0x2d, Z7, Z7
-	VMOVUPS          lowHalves<>+0(SB), Z10
-	VPERMI2D         Z9, Z8, Z10
-	VMOVUPS          highHalves<>+0(SB), Z11
-	VPERMI2D         Z9, Z8, Z11
-	VPADDQ           Z3, Z0, Z8
-	VPROLQ           $0x17, Z8, Z8
-	VPADDQ           Z0, Z8, Z8
-	VPSLLQ           $0x11, Z1, Z9
-	VPXORQ           Z1, Z3, Z3
-	VPTERNLOGQ       $0x96, Z0, Z2, Z1
-	VPTERNLOGQ       $0x96, Z9, Z0, Z2
-	VPXORQ           Z3, Z0, Z0
-	VPROLQ           $0x2d, Z3, Z3
-	VPADDQ           Z7, Z4, Z9
-	VPROLQ           $0x17, Z9, Z9
-	VPADDQ           Z4, Z9, Z9
-	VPSLLQ           $0x11, Z5, Z12
-	VPXORQ           Z5, Z7, Z7
-	VPTERNLOGQ       $0x96, Z4, Z6, Z5
-	VPTERNLOGQ       $0x96, Z12, Z4, Z6
-	VPXORQ           Z7, Z4, Z4
-	VPROLQ           $0x2d, Z7, Z7
-	VMOVUPS          lowHalves<>+0(SB), Z12
-	VPERMI2D         Z9, Z8, Z12
-	VMOVUPS          highHalves<>+0(SB), Z13
-	VPERMI2D         Z9, Z8, Z13
-	VMOVUPS          Z0, Block_streams+0(AX)
-	VMOVUPS          Z1, Block_streams+768(AX)
-	VMOVUPS          Z2, Block_streams+1536(AX)
-	VMOVUPS          Z3, Block_streams+2304(AX)
-	VMOVUPS          Z4, Block_streams+64(AX)
-	VMOVUPS          Z5, Block_streams+832(AX)
-	VMOVUPS          Z6, Block_streams+1600(AX)
-	VMOVUPS          Z7, Block_streams+2368(AX)
-	VPMULLD.BCST     github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z10, Z0
-	VPMULLD.BCST     github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z11, Z1
-	VPMULLD.BCST     github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z12, Z2
-	VPMULLD.BCST     github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z13, Z3
-	VPSRLD           $0x01, Z10, Z4
-	VPSRLD           $0x01, Z11, Z5
-	VPSRLD           $0x01, Z12, Z6
-	VPSRLD           $0x01, Z13, Z10
-	VPORD.BCST       all0000000100000001<>+0(SB), Z4, Z4
-	VPORD.BCST       all0000000100000001<>+0(SB), Z5, Z5
-	VPORD.BCST       all0000000100000001<>+0(SB), Z6, Z6
-	VPORD.BCST       all0000000100000001<>+0(SB), Z10, Z10
-	VCVTDQ2PS        Z4, Z4
-	VCVTDQ2PS        Z5, Z5
-	VCVTDQ2PS        Z6, Z6
-	VCVTDQ2PS        Z10, Z10
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z4, Z4
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z5, Z5
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z6, Z6
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z10, Z10
-	VPSRAD           $0x17, Z4, Z7
-	VPSRAD           $0x17, Z5, Z8
-	VPSRAD           $0x17, Z6, Z9
-	VPSRAD           $0x17, Z10, Z11
-	VCVTDQ2PS        Z7, Z7
-	VCVTDQ2PS        Z8, Z8
-	VCVTDQ2PS        Z9, Z9
-	VCVTDQ2PS        Z11, Z14
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z4, Z4
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z5, Z5
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z6, Z6
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z10, Z10
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z4, Z4
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z5, Z5
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z6, Z6
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z10, Z10
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z4, Z4
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z5, Z5
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z6, Z6
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z10, Z10
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z12
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z13
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z10, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z4, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z5, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z6, Z13
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z10, Z15
-	VMULPS           Z4, Z11, Z4
-	VMULPS           Z5, Z12, Z5
-	VMULPS           Z6, Z13, Z6
-	VMULPS           Z10, Z15, Z10
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z7, Z4
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z8, Z5
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z9, Z6
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z14, Z10
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z4, Z4
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z5, Z5
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z6, Z6
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z10, Z10
-	VSQRTPS          Z4, Z4
-	VSQRTPS          Z5, Z5
-	VSQRTPS          Z6, Z6
-	VSQRTPS          Z10, Z10
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z0, Z4
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z1, Z5
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z2, Z6
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z3, Z10
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z0, Z0
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z1, Z1
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z2, Z2
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z3, Z13
-	VPORD.BCST       all4000000140000001<>+0(SB), Z0, Z0
-	VPORD.BCST       all4000000140000001<>+0(SB), Z1, Z1
-	VPORD.BCST       all4000000140000001<>+0(SB), Z2, Z2
-	VPORD.BCST       all4000000140000001<>+0(SB), Z13, Z13
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z0, Z0
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z1, Z1
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z2, Z2
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z13, Z13
-	VMULPS           Z0, Z0, Z3
-	VMULPS           Z1, Z1, Z8
-	VMULPS           Z2, Z2, Z11
-	VMULPS           Z13, Z13, Z14
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z7
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z9
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z12
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z3, Z7
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z8, Z9
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z11, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z14, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z3, Z7
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z8, Z9
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z11, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z14, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z3, Z7
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z8, Z9
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z11, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z14, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z3, Z7
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z8, Z9
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z11, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z14, Z15
-	VMULPS           Z4, Z7, Z7
-	VMULPS           Z5, Z9, Z9
-	VMULPS           Z6, Z12, Z12
-	VMULPS           Z10, Z15, Z18
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z15
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z16
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z17
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z19
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z3, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z8, Z16
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z11, Z17
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z14, Z19
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z3, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z8, Z16
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z11, Z17
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z14, Z19
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z3, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z8, Z16
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z11, Z17
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z14, Z19
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z3, Z15
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z8, Z16
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z11, Z17
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z14, Z19
-	VMULPS           Z0, Z15, Z0
-	VMULPS           Z1, Z16, Z1
-	VMULPS           Z2, Z17, Z2
-	VMULPS           Z13, Z19, Z3
-	VMULPS           Z4, Z0, Z0
-	VMULPS           Z5, Z1, Z1
-	VMULPS           Z6, Z2, Z2
-	VMULPS           Z10, Z3, Z3
-	VMOVUPS          Z7, Block_normals+0(BX)
-	VMOVUPS          Z9, Block_normals+768(BX)
-	VMOVUPS          Z12, Block_normals+1536(BX)
-	VMOVUPS          Z18, Block_normals+2304(BX)
-	VMOVUPS          Z0, Block_normals+384(BX)
-	VMOVUPS          Z1, Block_normals+1152(BX)
-	VMOVUPS          Z2, Block_normals+1920(BX)
-	VMOVUPS          Z3, Block_normals+2688(BX)
-	ADDQ             $+3072, BX
-	SUBQ             $+8, SI
-	JGE              loop3
+	VMOVUPS      Block_streams+0(AX), Z0
+	VMOVUPS      Block_streams+768(AX), Z1
+	VMOVUPS      Block_streams+1536(AX), Z2
+	VMOVUPS      Block_streams+2304(AX), Z3
+	VMOVUPS      Block_streams+64(AX), Z4
+	VMOVUPS      Block_streams+832(AX), Z5
+	VMOVUPS      Block_streams+1600(AX), Z6
+	VMOVUPS      Block_streams+2368(AX), Z7
+	VPADDQ       Z3, Z0, Z8
+	VPROLQ       $0x17, Z8, Z8
+	VPADDQ       Z0, Z8, Z8
+	VPSLLQ       $0x11, Z1, Z9
+	VPXORQ       Z1, Z3, Z3
+	VPTERNLOGQ   $0x96, Z0, Z2, Z1
+	VPTERNLOGQ   $0x96, Z9, Z0, Z2
+	VPXORQ       Z3, Z0, Z0
+	VPROLQ       $0x2d, Z3, Z3
+	VPADDQ       Z7, Z4, Z9
+	VPROLQ       $0x17, Z9, Z9
+	VPADDQ       Z4, Z9, Z9
+	VPSLLQ       $0x11, Z5, Z10
+	VPXORQ       Z5, Z7, Z7
+	VPTERNLOGQ   $0x96, Z4, Z6, Z5
+	VPTERNLOGQ   $0x96, Z10, Z4, Z6
+	VPXORQ       Z7, Z4, Z4
+	VPROLQ       $0x2d, Z7, Z7
+	VMOVUPS      lowHalves<>+0(SB), Z10
+	VPERMI2D     Z9, Z8, Z10
+	VMOVUPS      highHalves<>+0(SB), Z11
+	VPERMI2D     Z9, Z8, Z11
+	VPADDQ       Z3, Z0, Z8
+	VPROLQ       $0x17, Z8, Z8
+	VPADDQ       Z0, Z8, Z8
+	VPSLLQ       $0x11, Z1, Z9
+	VPXORQ       Z1, Z3, Z3
+	VPTERNLOGQ   $0x96, Z0, Z2, Z1
+	VPTERNLOGQ   $0x96, Z9, Z0, Z2
+	VPXORQ       Z3, Z0, Z0
+	VPROLQ       $0x2d, Z3, Z3
+	VPADDQ       Z7, Z4, Z9
+	VPROLQ       $0x17, Z9, Z9
+	VPADDQ       Z4, Z9, Z9
+	VPSLLQ       $0x11, Z5, Z12
+	VPXORQ       Z5, Z7, Z7
+	VPTERNLOGQ   $0x96, Z4, Z6, Z5
+	VPTERNLOGQ   $0x96, Z12, Z4, Z6
+	VPXORQ       Z7, Z4, Z4
+	VPROLQ       $0x2d, Z7, Z7
+	VMOVUPS      lowHalves<>+0(SB), Z12
+	VPERMI2D     Z9, Z8, Z12
+	VMOVUPS      highHalves<>+0(SB), Z13
+	VPERMI2D     Z9, Z8, Z13
+	VMOVUPS      Z0, Block_streams+0(AX)
+	VMOVUPS      Z1, Block_streams+768(AX)
+	VMOVUPS      Z2, Block_streams+1536(AX)
+	VMOVUPS      Z3, Block_streams+2304(AX)
+	VMOVUPS      Z4, Block_streams+64(AX)
+	VMOVUPS      Z5, Block_streams+832(AX)
+	VMOVUPS      Z6, Block_streams+1600(AX)
+	VMOVUPS      Z7, Block_streams+2368(AX)
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z3
+	VPMULLD      Z3, Z10, Z0
+	VPMULLD      Z3, Z11, Z1
+	VPMULLD      Z3, Z12, Z2
+	VPMULLD      Z3, Z13, Z3
+	VPSRLD       $0x01, Z10, Z4
+	VPSRLD       $0x01, Z11, Z5
+	VPSRLD       $0x01, Z12, Z6
+	VPSRLD       $0x01, Z13, Z10
+	VPBROADCASTD all0000000100000001<>+0(SB), Z7
+	VPORD        Z7, Z4, Z4
+	VPORD        Z7, Z5, Z5
+	VPORD        Z7, Z6, Z6
+	VPORD        Z7, Z10, Z10
+	VCVTDQ2PS    Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VCVTDQ2PS    Z10, Z10
+	VPBROADCASTD all4eb504f34eb504f3<>+0(SB), Z7
+	VPSUBD       Z7, Z4, Z4
+	VPSUBD       Z7, Z5, Z5
+	VPSUBD       Z7, Z6, Z6
+	VPSUBD       Z7, Z10, Z10
+	VPSRAD       $0x17, Z4, Z7
+	VPSRAD       $0x17, Z5, Z8
+	VPSRAD       $0x17, Z6, Z9
+	VPSRAD       $0x17, Z10, Z11
+	VCVTDQ2PS    Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VCVTDQ2PS    Z11, Z14
+	VPBROADCASTD all007fffff007fffff<>+0(SB), Z11
+	VPANDD       Z11, Z4, Z4
+	VPANDD       Z11, Z5, Z5
+	VPANDD       Z11, Z6, Z6
+	VPANDD       Z11, Z10, Z10
+	VPBROADCASTD all3f3504f33f3504f3<>+0(SB), Z11
+	VPADDD       Z11, Z4, Z4
+	VPADDD       Z11, Z5, Z5
+	VPADDD       Z11, Z6, Z6
+	VPADDD       Z11, Z10, Z10
+	VPBROADCASTD all3f8000003f800000<>+0(SB), Z11
+	VSUBPS       Z11, Z4, Z4
+	VSUBPS       Z11, Z5, Z5
+	VSUBPS       Z11, Z6, Z6
+	VSUBPS       Z11, Z10, Z10
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z13
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z16
+	VFMADD213PS  Z16, Z4, Z11
+	VFMADD213PS  Z16, Z5, Z12
+	VFMADD213PS  Z16, Z6, Z13
+	VFMADD213PS  Z16, Z10, Z15
+	VMULPS       Z4, Z11, Z4
+	VMULPS       Z5, Z12, Z5
+	VMULPS       Z6, Z13, Z6
+	VMULPS       Z10, Z15, Z10
+	VPBROADCASTD allbfb17218bfb17218<>+0(SB), Z11
+	VFMADD231PS  Z11, Z7, Z4
+	VFMADD231PS  Z11, Z8, Z5
+	VFMADD231PS  Z11, Z9, Z6
+	VFMADD231PS  Z11, Z14, Z10
+	VPBROADCASTD all3300000033000000<>+0(SB), Z7
+	VMAXPS       Z7, Z4, Z4
+	VMAXPS       Z7, Z5, Z5
+	VMAXPS       Z7, Z6, Z6
+	VMAXPS       Z7, Z10, Z10
+	VSQRTPS      Z4, Z4
+	VSQRTPS      Z5, Z5
+	VSQRTPS      Z6, Z6
+	VSQRTPS      Z10, Z10
+	VPBROADCASTD all8000000080000000<>+0(SB), Z7
+	VPTERNLOGD   $0x78, Z7, Z0, Z4
+	VPTERNLOGD   $0x78, Z7, Z1, Z5
+	VPTERNLOGD   $0x78, Z7, Z2, Z6
+	VPTERNLOGD   $0x78, Z7, Z3, Z10
+	VPBROADCASTD all007fffff007fffff<>+0(SB), Z7
+	VPANDD       Z7, Z0, Z0
+	VPANDD       Z7, Z1, Z1
+	VPANDD       Z7, Z2, Z2
+	VPANDD       Z7, Z3, Z13
+	VPBROADCASTD all4000000140000001<>+0(SB), Z3
+	VPORD        Z3, Z0, Z0
+	VPORD        Z3, Z1, Z1
+	VPORD        Z3, Z2, Z2
+	VPORD        Z3, Z13, Z13
+	VPBROADCASTD all4040000040400000<>+0(SB), Z3
+	VSUBPS       Z3, Z0, Z0
+	VSUBPS       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
+	VSUBPS       Z3, Z13, Z13
+	VMULPS       Z0, Z0, Z3
+	VMULPS       Z1, Z1, Z8
+	VMULPS       Z2, Z2, Z11
+	VMULPS       Z13, Z13, Z14
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z9
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z16
+	VFMADD213PS  Z16, Z3, Z7
+	VFMADD213PS  Z16, Z8, Z9
+	VFMADD213PS  Z16, Z11, Z12
+	VFMADD213PS  Z16, Z14, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z16
+	VFMADD213PS  Z16, Z3, Z7
+	VFMADD213PS  Z16, Z8, Z9
+	VFMADD213PS  Z16, Z11, Z12
+	VFMADD213PS  Z16, Z14, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z16
+	VFMADD213PS  Z16, Z3, Z7
+	VFMADD213PS  Z16, Z8, Z9
+	VFMADD213PS  Z16, Z11, Z12
+	VFMADD213PS  Z16, Z14, Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z16
+	VFMADD213PS  Z16, Z3, Z7
+	VFMADD213PS  Z16, Z8, Z9
+	VFMADD213PS  Z16, Z11, Z12
+	VFMADD213PS  Z16, Z14, Z15
+	VMULPS       Z4, Z7, Z7
+	VMULPS       Z5, Z9, Z9
+	VMULPS       Z6, Z12, Z12
+	VMULPS       Z10, Z15, Z18
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z15
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z16
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z17
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z19
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z20
+	VFMADD213PS  Z20, Z3, Z15
+	VFMADD213PS  Z20, Z8, Z16
+	VFMADD213PS  Z20, Z11, Z17
+	VFMADD213PS  Z20, Z14, Z19
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z20
+	VFMADD213PS  Z20, Z3, Z15
+	VFMADD213PS  Z20, Z8, Z16
+	VFMADD213PS  Z20, Z11, Z17
+	VFMADD213PS  Z20, Z14, Z19
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z20
+	VFMADD213PS  Z20, Z3, Z15
+	VFMADD213PS  Z20, Z8, Z16
+	VFMADD213PS  Z20, Z11, Z17
+	VFMADD213PS  Z20, Z14, Z19
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z20
+	VFMADD213PS  Z20, Z3, Z15
+	VFMADD213PS  Z20, Z8, Z16
+	VFMADD213PS  Z20, Z11, Z17
+	VFMADD213PS  Z20, Z14, Z19
+	VMULPS       Z0, Z15, Z0
+	VMULPS       Z1, Z16, Z1
+	VMULPS       Z2, Z17, Z2
+	VMULPS       Z13, Z19, Z3
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z10, Z3, Z3
+	VMOVUPS      Z7, Block_normals+0(BX)
+	VMOVUPS      Z9, Block_normals+768(BX)
+	VMOVUPS      Z12, Block_normals+1536(BX)
+	VMOVUPS      Z18, Block_normals+2304(BX)
+	VMOVUPS      Z0, Block_normals+384(BX)
+	VMOVUPS      Z1, Block_normals+1152(BX)
+	VMOVUPS      Z2, Block_normals+1920(BX)
+	VMOVUPS      Z3, Block_normals+2688(BX)
+	ADDQ         $+3072, BX
+	SUBQ         $+8, SI
+	JGE          loop3
 
 done4:
 	ADDQ $+8, SI
@@ -544,13 +571,12 @@ DATA highHalves<>+56(SB)/8, $0x0000001f0000001d
 GLOBL highHalves<>(SB), RODATA|NOPTR, $64
 
 // func stepAVX2(b *byte, row int64, n int64)
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·stepAVX2(SB), $0-24
 	MOVQ  b+0(FP), AX
 	MOVQ  Block_traits+0(AX), AX
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000003, CX
+	NOTQ  AX
+	TESTQ $0x00000003, AX
 	JNZ   other1
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -639,9 +665,7 @@ done3:
 	RET
 
 other1:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000002, CX
+	TESTQ $0x00000002, AX
 	JNZ   other6
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -720,9 +744,7 @@ done8:
 	RET
 
 other6:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000005, CX
+	TESTQ $0x00000005, AX
 	JNZ   other11
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -829,9 +851,7 @@ done13:
 	RET
 
 other11:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000004, CX
+	TESTQ $0x00000004, AX
 	JNZ   other16
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -926,8 +946,7 @@ done18:
 	RET
 
 other16:
-	NOTQ  AX
-	TESTQ $0x00000001, AX
+	TESTQ $0x00000009, AX
 	JNZ   other21
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -952,10 +971,17 @@ loop22:
 	VMOVUPS      Block_gap+96(AX), Y9
 	VMOVUPS      Block_carried+96(AX), Y10
 	MOVQ         n+16(FP), SI
-	SUBQ         $+1, SI
-	JL           done25
 
-loop24:
+resets24:
+	MOVQ    Block_hold+0(AX), DI
+	INCQ    DI
+	CMPQ    DI, SI
+	CMOVQGT SI, DI
+	SUBQ    DI, SI
+	SUBQ    $+1, DI
+	JL      done26
+
+loop25:
 	VCVTPS2PD   Block_normals+0(BX), Y11
 	VMOVUPS     Block_drift+0(AX), Y12
 	VFMADD132PD Block_noise+0(AX), Y12, Y11
@@ -964,9 +990,9 @@ loop24:
 	VMOVUPS     Y3, Y13
 	VFMADD213PD Y11, Y2, Y13
 	VBLENDVPD   Y12, Y13, Y3, Y3
-	VPOR        Y1, Y4, Y11
-	VBLENDVPD   Y3, Y11, Y4, Y4
-	VBLENDVPD   Y3, Block_reset+0(AX), Y3, Y3
+	VPAND       Y3, Y12, Y11
+	VPOR        Y1, Y4, Y12
+	VBLENDVPD   Y11, Y12, Y4, Y4
 	VCVTPS2PD   Block_normals+16(BX), Y11
 	VMOVUPS     Block_drift+32(AX), Y12
 	VFMADD132PD Block_noise+32(AX), Y12, Y11
@@ -975,9 +1001,9 @@ loop24:
 	VMOVUPS     Y5, Y13
 	VFMADD213PD Y11, Y2, Y13
 	VBLENDVPD   Y12, Y13, Y5, Y5
-	VPOR        Y1, Y6, Y11
-	VBLENDVPD   Y5, Y11, Y6, Y6
-	VBLENDVPD   Y5, Block_reset+32(AX), Y5, Y5
+	VPAND       Y5, Y12, Y11
+	VPOR        Y1, Y6, Y12
+	VBLENDVPD   Y11, Y12, Y6, Y6
 	VCVTPS2PD   Block_normals+32(BX), Y11
 	VMOVUPS     Block_drift+64(AX), Y12
 	VFMADD132PD Block_noise+64(AX), Y12, Y11
@@ -986,9 +1012,9 @@ loop24:
 	VMOVUPS     Y7, Y13
 	VFMADD213PD Y11, Y2, Y13
 	VBLENDVPD   Y12, Y13, Y7, Y7
-	VPOR        Y1, Y8, Y11
-	VBLENDVPD   Y7, Y11, Y8, Y8
-	VBLENDVPD   Y7, Block_reset+64(AX), Y7, Y7
+	VPAND       Y7, Y12, Y11
+	VPOR        Y1, Y8, Y12
+	VBLENDVPD   Y11, Y12, Y8, Y8
 	VCVTPS2PD   Block_normals+48(BX), Y11
 	VMOVUPS     Block_drift+96(AX), Y12
 	VFMADD132PD Block_noise+96(AX), Y12, Y11
@@ -997,6 +1023,194 @@ loop24:
 	VMOVUPS     Y9, Y13
 	VFMADD213PD Y11, Y2, Y13
 	VBLENDVPD   Y12, Y13, Y9, Y9
+	VPAND       Y9, Y12, Y11
+	VPOR        Y1, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VPADDQ      Y0, Y0, Y0
+	VPADDQ      Y1, Y1, Y1
+	ADDQ        $+384, BX
+	SUBQ        $+1, DI
+	JGE         loop25
+
+done26:
+	ADDQ      $+1, DI
+	VBLENDVPD Y3, Block_reset+0(AX), Y3, Y3
+	VBLENDVPD Y5, Block_reset+32(AX), Y5, Y5
+	VBLENDVPD Y7, Block_reset+64(AX), Y7, Y7
+	VBLENDVPD Y9, Block_reset+96(AX), Y9, Y9
+	TESTQ     SI, SI
+	JNZ       resets24
+	VMOVUPS   Y3, Block_gap+0(AX)
+	VMOVUPS   Y4, Block_busy+0(AX)
+	VMOVUPS   Y5, Block_gap+32(AX)
+	VMOVUPS   Y6, Block_busy+32(AX)
+	VMOVUPS   Y7, Block_gap+64(AX)
+	VMOVUPS   Y8, Block_busy+64(AX)
+	VMOVUPS   Y9, Block_gap+96(AX)
+	VMOVUPS   Y10, Block_busy+96(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+64, CX
+	SUBQ      $+16, DX
+	JGE       loop22
+
+done23:
+	ADDQ $+16, DX
+	VZEROUPPER
+	RET
+
+other21:
+	TESTQ $0x00000008, AX
+	JNZ   other27
+	MOVQ  b+0(FP), AX
+	MOVQ  b+0(FP), CX
+	MOVQ  Block_used+0(AX), DX
+	ADDQ  $+15, DX
+	SUBQ  $+16, DX
+	JL    done29
+
+loop28:
+	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
+	VPBROADCASTQ Block_pause+0(AX), Y1
+	VPBROADCASTQ Block_decay+0(AX), Y2
+	VPBROADCASTQ Block_reset+0(AX), Y3
+	VMOVUPS      Block_gap+0(AX), Y4
+	VMOVUPS      Block_carried+0(AX), Y5
+	VMOVUPS      Block_gap+32(AX), Y6
+	VMOVUPS      Block_carried+32(AX), Y7
+	VMOVUPS      Block_gap+64(AX), Y8
+	VMOVUPS      Block_carried+64(AX), Y9
+	VMOVUPS      Block_gap+96(AX), Y10
+	VMOVUPS      Block_carried+96(AX), Y11
+	MOVQ         n+16(FP), BX
+
+resets30:
+	MOVQ    Block_hold+0(AX), SI
+	INCQ    SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	SUBQ    $+1, SI
+	JL      done32
+
+loop31:
+	VPAND       Y0, Y5, Y12
+	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
+	VMOVUPS     Y4, Y13
+	VFMADD213PD Block_drift+0(AX), Y2, Y13
+	VBLENDVPD   Y12, Y13, Y4, Y4
+	VPAND       Y4, Y12, Y12
+	VPOR        Y1, Y5, Y13
+	VBLENDVPD   Y12, Y13, Y5, Y5
+	VPAND       Y0, Y7, Y12
+	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
+	VMOVUPS     Y6, Y13
+	VFMADD213PD Block_drift+32(AX), Y2, Y13
+	VBLENDVPD   Y12, Y13, Y6, Y6
+	VPAND       Y6, Y12, Y12
+	VPOR        Y1, Y7, Y13
+	VBLENDVPD   Y12, Y13, Y7, Y7
+	VPAND       Y0, Y9, Y12
+	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
+	VMOVUPS     Y8, Y13
+	VFMADD213PD Block_drift+64(AX), Y2, Y13
+	VBLENDVPD   Y12, Y13, Y8, Y8
+	VPAND       Y8, Y12, Y12
+	VPOR        Y1, Y9, Y13
+	VBLENDVPD   Y12, Y13, Y9, Y9
+	VPAND       Y0, Y11, Y12
+	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
+	VMOVUPS     Y10, Y13
+	VFMADD213PD Block_drift+96(AX), Y2, Y13
+	VBLENDVPD   Y12, Y13, Y10, Y10
+	VPAND       Y10, Y12, Y12
+	VPOR        Y1, Y11, Y13
+	VBLENDVPD   Y12, Y13, Y11, Y11
+	VPADDQ      Y0, Y0, Y0
+	VPADDQ      Y1, Y1, Y1
+	SUBQ        $+1, SI
+	JGE         loop31
+
+done32:
+	ADDQ      $+1, SI
+	VBLENDVPD Y4, Y3, Y4, Y4
+	VBLENDVPD Y6, Y3, Y6, Y6
+	VBLENDVPD Y8, Y3, Y8, Y8
+	VBLENDVPD Y10, Y3, Y10, Y10
+	TESTQ     BX, BX
+	JNZ       resets30
+	VMOVUPS   Y4, Block_gap+0(AX)
+	VMOVUPS   Y5, Block_busy+0(AX)
+	VMOVUPS   Y6, Block_gap+32(AX)
+	VMOVUPS   Y7, Block_busy+32(AX)
+	VMOVUPS   Y8, Block_gap+64(AX)
+	VMOVUPS   Y9, Block_busy+64(AX)
+	VMOVUPS   Y10, Block_gap+96(AX)
+	VMOVUPS   Y11, Block_busy+96(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+64, CX
+	SUBQ      $+16, DX
+	JGE       loop28
+
+done29:
+	ADDQ $+16, DX
+	VZEROUPPER
+	RET
+
+other27:
+	TESTQ $0x00000001, AX
+	JNZ   other33
+	MOVQ  b+0(FP), AX
+	MOVQ  b+0(FP), CX
+	MOVQ  Block_used+0(AX), DX
+	ADDQ  $+15, DX
+	SUBQ  $+16, DX
+	JL    done35
+
+loop34:
+	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
+	VPBROADCASTQ Block_pause+0(AX), Y1
+	VPBROADCASTQ Block_decay+0(AX), Y2
+	MOVQ         row+8(FP), BX
+	IMUL3Q       $0x00000180, BX, BX
+	ADDQ         CX, BX
+	VMOVUPS      Block_gap+0(AX), Y3
+	VMOVUPS      Block_carried+0(AX), Y4
+	VMOVUPS      Block_gap+32(AX), Y5
+	VMOVUPS      Block_carried+32(AX), Y6
+	VMOVUPS      Block_gap+64(AX), Y7
+	VMOVUPS      Block_carried+64(AX), Y8
+	VMOVUPS      Block_gap+96(AX), Y9
+	VMOVUPS      Block_carried+96(AX), Y10
+	MOVQ         n+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done37
+
+loop36:
+	VCVTPS2PD   Block_normals+0(BX), Y11
+	VMOVUPS     Block_drift+0(AX), Y12
+	VFMADD132PD Block_noise+0(AX), Y12, Y11
+	VFMADD213PD Y11, Y2, Y3
+	VPOR        Y1, Y4, Y11
+	VBLENDVPD   Y3, Y11, Y4, Y4
+	VBLENDVPD   Y3, Block_reset+0(AX), Y3, Y3
+	VCVTPS2PD   Block_normals+16(BX), Y11
+	VMOVUPS     Block_drift+32(AX), Y12
+	VFMADD132PD Block_noise+32(AX), Y12, Y11
+	VFMADD213PD Y11, Y2, Y5
+	VPOR        Y1, Y6, Y11
+	VBLENDVPD   Y5, Y11, Y6, Y6
+	VBLENDVPD   Y5, Block_reset+32(AX), Y5, Y5
+	VCVTPS2PD   Block_normals+32(BX), Y11
+	VMOVUPS     Block_drift+64(AX), Y12
+	VFMADD132PD Block_noise+64(AX), Y12, Y11
+	VFMADD213PD Y11, Y2, Y7
+	VPOR        Y1, Y8, Y11
+	VBLENDVPD   Y7, Y11, Y8, Y8
+	VBLENDVPD   Y7, Block_reset+64(AX), Y7, Y7
+	VCVTPS2PD   Block_normals+48(BX), Y11
+	VMOVUPS     Block_drift+96(AX), Y12
+	VFMADD132PD Block_noise+96(AX), Y12, Y11
+	VFMADD213PD Y11, Y2, Y9
 	VPOR        Y1, Y10, Y11
 	VBLENDVPD   Y9, Y11, Y10, Y10
 	VBLENDVPD   Y9, Block_reset+96(AX), Y9, Y9
@@ -1004,9 +1218,9 @@ loop24:
 	VPADDQ      Y1, Y1, Y1
 	ADDQ        $+384, BX
 	SUBQ        $+1, SI
-	JGE         loop24
+	JGE         loop36
 
-done25:
+done37:
 	ADDQ    $+1, SI
 	VMOVUPS Y3, Block_gap+0(AX)
 	VMOVUPS Y4, Block_busy+0(AX)
@@ -1019,22 +1233,22 @@ done25:
 	ADDQ    $+128, AX
 	ADDQ    $+64, CX
 	SUBQ    $+16, DX
-	JGE     loop22
+	JGE     loop34
 
-done23:
+done35:
 	ADDQ $+16, DX
 	VZEROUPPER
 	RET
 
-other21:
+other33:
 	MOVQ b+0(FP), AX
 	MOVQ b+0(FP), CX
 	MOVQ Block_used+0(AX), DX
 	ADDQ $+15, DX
 	SUBQ $+16, DX
-	JL   done27
+	JL   done39
 
-loop26:
+loop38:
 	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
 	VPBROADCASTQ Block_pause+0(AX), Y1
 	VPBROADCASTQ Block_decay+0(AX), Y2
@@ -1049,47 +1263,31 @@ loop26:
 	VMOVUPS      Block_carried+96(AX), Y11
 	MOVQ         n+16(FP), BX
 	SUBQ         $+1, BX
-	JL           done29
+	JL           done41
 
-loop28:
-	VPAND       Y0, Y5, Y12
-	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
-	VMOVUPS     Y4, Y13
-	VFMADD213PD Block_drift+0(AX), Y2, Y13
-	VBLENDVPD   Y12, Y13, Y4, Y4
+loop40:
+	VFMADD213PD Block_drift+0(AX), Y2, Y4
 	VPOR        Y1, Y5, Y12
 	VBLENDVPD   Y4, Y12, Y5, Y5
 	VBLENDVPD   Y4, Y3, Y4, Y4
-	VPAND       Y0, Y7, Y12
-	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
-	VMOVUPS     Y6, Y13
-	VFMADD213PD Block_drift+32(AX), Y2, Y13
-	VBLENDVPD   Y12, Y13, Y6, Y6
+	VFMADD213PD Block_drift+32(AX), Y2, Y6
 	VPOR        Y1, Y7, Y12
 	VBLENDVPD   Y6, Y12, Y7, Y7
 	VBLENDVPD   Y6, Y3, Y6, Y6
-	VPAND       Y0, Y9, Y12
-	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
-	VMOVUPS     Y8, Y13
-	VFMADD213PD Block_drift+64(AX), Y2, Y13
-	VBLENDVPD   Y12, Y13, Y8, Y8
+	VFMADD213PD Block_drift+64(AX), Y2, Y8
 	VPOR        Y1, Y9, Y12
 	VBLENDVPD   Y8, Y12, Y9, Y9
 	VBLENDVPD   Y8, Y3, Y8, Y8
-	VPAND       Y0, Y11, Y12
-	VPCMPEQQ    all0000000000000000<>+0(SB), Y12, Y12
-	VMOVUPS     Y10, Y13
-	VFMADD213PD Block_drift+96(AX), Y2, Y13
-	VBLENDVPD   Y12, Y13, Y10, Y10
+	VFMADD213PD Block_drift+96(AX), Y2, Y10
 	VPOR        Y1, Y11, Y12
 	VBLENDVPD   Y10, Y12, Y11, Y11
 	VBLENDVPD   Y10, Y3, Y10, Y10
 	VPADDQ      Y0, Y0, Y0
 	VPADDQ      Y1, Y1, Y1
 	SUBQ        $+1, BX
-	JGE         loop28
+	JGE         loop40
 
-done29:
+done41:
 	ADDQ    $+1, BX
 	VMOVUPS Y4, Block_gap+0(AX)
 	VMOVUPS Y5, Block_busy+0(AX)
@@ -1102,9 +1300,9 @@ done29:
 	ADDQ    $+128, AX
 	ADDQ    $+64, CX
 	SUBQ    $+16, DX
-	JGE     loop26
+	JGE     loop38
 
-done27:
+done39:
 	ADDQ $+16, DX
 	VZEROUPPER
 	RET
@@ -1122,13 +1320,12 @@ DATA all0000000000000000<>+24(SB)/8, $0x0000000000000000
 GLOBL all0000000000000000<>(SB), RODATA|NOPTR, $32
 
 // func stepAVX512(b *byte, row int64, n int64)
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·stepAVX512(SB), $0-24
 	MOVQ  b+0(FP), AX
 	MOVQ  Block_traits+0(AX), AX
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000003, CX
+	NOTQ  AX
+	TESTQ $0x00000003, AX
 	JNZ   other1
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -1299,9 +1496,7 @@ done3:
 	RET
 
 other1:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000002, CX
+	TESTQ $0x00000002, AX
 	JNZ   other6
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -1450,9 +1645,7 @@ done8:
 	RET
 
 other6:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000005, CX
+	TESTQ $0x00000005, AX
 	JNZ   other11
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -1659,9 +1852,7 @@ done13:
 	RET
 
 other11:
-	MOVQ  AX, CX
-	NOTQ  CX
-	TESTQ $0x00000004, CX
+	TESTQ $0x00000004, AX
 	JNZ   other16
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -1840,8 +2031,7 @@ done18:
 	RET
 
 other16:
-	NOTQ  AX
-	TESTQ $0x00000001, AX
+	TESTQ $0x00000009, AX
 	JNZ   other21
 	MOVQ  b+0(FP), AX
 	MOVQ  b+0(FP), CX
@@ -1882,103 +2072,462 @@ loop22:
 	VMOVUPS      Block_gap+704(AX), Z25
 	VMOVUPS      Block_carried+704(AX), Z26
 	MOVQ         n+16(FP), SI
-	SUBQ         $+1, SI
-	JL           done25
 
-loop24:
+resets24:
+	MOVQ    Block_hold+0(AX), DI
+	INCQ    DI
+	CMPQ    DI, SI
+	CMOVQGT SI, DI
+	SUBQ    DI, SI
+	SUBQ    $+1, DI
+	JL      done26
+
+loop25:
 	VCVTPS2PD   Block_normals+0(BX), Z27
 	VMOVUPS     Block_drift+0(AX), Z28
 	VFMADD132PD Block_noise+0(AX), Z28, Z27
 	VPTESTNMQ   Z4, Z0, K1
 	VFMADD213PD Z27, Z2, K1, Z3
+	VPSRAQ.Z    $0x3f, Z3, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z4
+	VCVTPS2PD   Block_normals+32(BX), Z27
+	VMOVUPS     Block_drift+64(AX), Z28
+	VFMADD132PD Block_noise+64(AX), Z28, Z27
+	VPTESTNMQ   Z6, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z5
+	VPSRAQ.Z    $0x3f, Z5, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z6
+	VCVTPS2PD   Block_normals+64(BX), Z27
+	VMOVUPS     Block_drift+128(AX), Z28
+	VFMADD132PD Block_noise+128(AX), Z28, Z27
+	VPTESTNMQ   Z8, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z7
+	VPSRAQ.Z    $0x3f, Z7, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z8
+	VCVTPS2PD   Block_normals+96(BX), Z27
+	VMOVUPS     Block_drift+192(AX), Z28
+	VFMADD132PD Block_noise+192(AX), Z28, Z27
+	VPTESTNMQ   Z10, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z9
+	VPSRAQ.Z    $0x3f, Z9, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z10
+	VCVTPS2PD   Block_normals+128(BX), Z27
+	VMOVUPS     Block_drift+256(AX), Z28
+	VFMADD132PD Block_noise+256(AX), Z28, Z27
+	VPTESTNMQ   Z12, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z11
+	VPSRAQ.Z    $0x3f, Z11, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z12
+	VCVTPS2PD   Block_normals+160(BX), Z27
+	VMOVUPS     Block_drift+320(AX), Z28
+	VFMADD132PD Block_noise+320(AX), Z28, Z27
+	VPTESTNMQ   Z14, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z13
+	VPSRAQ.Z    $0x3f, Z13, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z14
+	VCVTPS2PD   Block_normals+192(BX), Z27
+	VMOVUPS     Block_drift+384(AX), Z28
+	VFMADD132PD Block_noise+384(AX), Z28, Z27
+	VPTESTNMQ   Z16, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z15
+	VPSRAQ.Z    $0x3f, Z15, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z16
+	VCVTPS2PD   Block_normals+224(BX), Z27
+	VMOVUPS     Block_drift+448(AX), Z28
+	VFMADD132PD Block_noise+448(AX), Z28, Z27
+	VPTESTNMQ   Z18, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z17
+	VPSRAQ.Z    $0x3f, Z17, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z18
+	VCVTPS2PD   Block_normals+256(BX), Z27
+	VMOVUPS     Block_drift+512(AX), Z28
+	VFMADD132PD Block_noise+512(AX), Z28, Z27
+	VPTESTNMQ   Z20, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z19
+	VPSRAQ.Z    $0x3f, Z19, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z20
+	VCVTPS2PD   Block_normals+288(BX), Z27
+	VMOVUPS     Block_drift+576(AX), Z28
+	VFMADD132PD Block_noise+576(AX), Z28, Z27
+	VPTESTNMQ   Z22, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z21
+	VPSRAQ.Z    $0x3f, Z21, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z22
+	VCVTPS2PD   Block_normals+320(BX), Z27
+	VMOVUPS     Block_drift+640(AX), Z28
+	VFMADD132PD Block_noise+640(AX), Z28, Z27
+	VPTESTNMQ   Z24, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z23
+	VPSRAQ.Z    $0x3f, Z23, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z24
+	VCVTPS2PD   Block_normals+352(BX), Z27
+	VMOVUPS     Block_drift+704(AX), Z28
+	VFMADD132PD Block_noise+704(AX), Z28, Z27
+	VPTESTNMQ   Z26, Z0, K1
+	VFMADD213PD Z27, Z2, K1, Z25
+	VPSRAQ.Z    $0x3f, Z25, K1, Z27
+	VPTERNLOGQ  $0xf8, Z1, Z27, Z26
+	VPADDQ      Z0, Z0, Z0
+	VPADDQ      Z1, Z1, Z1
+	ADDQ        $+384, BX
+	SUBQ        $+1, DI
+	JGE         loop25
+
+done26:
+	ADDQ       $+1, DI
+	VPSRAQ     $0x3f, Z3, Z27
+	VPTERNLOGQ $0xb8, Block_reset+0(AX), Z27, Z3
+	VPSRAQ     $0x3f, Z5, Z27
+	VPTERNLOGQ $0xb8, Block_reset+64(AX), Z27, Z5
+	VPSRAQ     $0x3f, Z7, Z27
+	VPTERNLOGQ $0xb8, Block_reset+128(AX), Z27, Z7
+	VPSRAQ     $0x3f, Z9, Z27
+	VPTERNLOGQ $0xb8, Block_reset+192(AX), Z27, Z9
+	VPSRAQ     $0x3f, Z11, Z27
+	VPTERNLOGQ $0xb8, Block_reset+256(AX), Z27, Z11
+	VPSRAQ     $0x3f, Z13, Z27
+	VPTERNLOGQ $0xb8, Block_reset+320(AX), Z27, Z13
+	VPSRAQ     $0x3f, Z15, Z27
+	VPTERNLOGQ $0xb8, Block_reset+384(AX), Z27, Z15
+	VPSRAQ     $0x3f, Z17, Z27
+	VPTERNLOGQ $0xb8, Block_reset+448(AX), Z27, Z17
+	VPSRAQ     $0x3f, Z19, Z27
+	VPTERNLOGQ $0xb8, Block_reset+512(AX), Z27, Z19
+	VPSRAQ     $0x3f, Z21, Z27
+	VPTERNLOGQ $0xb8, Block_reset+576(AX), Z27, Z21
+	VPSRAQ     $0x3f, Z23, Z27
+	VPTERNLOGQ $0xb8, Block_reset+640(AX), Z27, Z23
+	VPSRAQ     $0x3f, Z25, Z27
+	VPTERNLOGQ $0xb8, Block_reset+704(AX), Z27, Z25
+	TESTQ      SI, SI
+	JNZ        resets24
+	VMOVUPS    Z3, Block_gap+0(AX)
+	VMOVUPS    Z4, Block_busy+0(AX)
+	VMOVUPS    Z5, Block_gap+64(AX)
+	VMOVUPS    Z6, Block_busy+64(AX)
+	VMOVUPS    Z7, Block_gap+128(AX)
+	VMOVUPS    Z8, Block_busy+128(AX)
+	VMOVUPS    Z9, Block_gap+192(AX)
+	VMOVUPS    Z10, Block_busy+192(AX)
+	VMOVUPS    Z11, Block_gap+256(AX)
+	VMOVUPS    Z12, Block_busy+256(AX)
+	VMOVUPS    Z13, Block_gap+320(AX)
+	VMOVUPS    Z14, Block_busy+320(AX)
+	VMOVUPS    Z15, Block_gap+384(AX)
+	VMOVUPS    Z16, Block_busy+384(AX)
+	VMOVUPS    Z17, Block_gap+448(AX)
+	VMOVUPS    Z18, Block_busy+448(AX)
+	VMOVUPS    Z19, Block_gap+512(AX)
+	VMOVUPS    Z20, Block_busy+512(AX)
+	VMOVUPS    Z21, Block_gap+576(AX)
+	VMOVUPS    Z22, Block_busy+576(AX)
+	VMOVUPS    Z23, Block_gap+640(AX)
+	VMOVUPS    Z24, Block_busy+640(AX)
+	VMOVUPS    Z25, Block_gap+704(AX)
+	VMOVUPS    Z26, Block_busy+704(AX)
+	ADDQ       $+768, AX
+	ADDQ       $+384, CX
+	SUBQ       $+96, DX
+	JGE        loop22
+
+done23:
+	ADDQ $+96, DX
+	VZEROUPPER
+	RET
+
+other21:
+	TESTQ $0x00000008, AX
+	JNZ   other27
+	MOVQ  b+0(FP), AX
+	MOVQ  b+0(FP), CX
+	MOVQ  Block_used+0(AX), DX
+	ADDQ  $+95, DX
+	SUBQ  $+96, DX
+	JL    done29
+
+loop28:
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
+	VPBROADCASTQ Block_pause+0(AX), Z1
+	VPBROADCASTQ Block_decay+0(AX), Z2
+	VPBROADCASTQ Block_reset+0(AX), Z3
+	VMOVUPS      Block_gap+0(AX), Z4
+	VMOVUPS      Block_carried+0(AX), Z5
+	VMOVUPS      Block_gap+64(AX), Z6
+	VMOVUPS      Block_carried+64(AX), Z7
+	VMOVUPS      Block_gap+128(AX), Z8
+	VMOVUPS      Block_carried+128(AX), Z9
+	VMOVUPS      Block_gap+192(AX), Z10
+	VMOVUPS      Block_carried+192(AX), Z11
+	VMOVUPS      Block_gap+256(AX), Z12
+	VMOVUPS      Block_carried+256(AX), Z13
+	VMOVUPS      Block_gap+320(AX), Z14
+	VMOVUPS      Block_carried+320(AX), Z15
+	VMOVUPS      Block_gap+384(AX), Z16
+	VMOVUPS      Block_carried+384(AX), Z17
+	VMOVUPS      Block_gap+448(AX), Z18
+	VMOVUPS      Block_carried+448(AX), Z19
+	VMOVUPS      Block_gap+512(AX), Z20
+	VMOVUPS      Block_carried+512(AX), Z21
+	VMOVUPS      Block_gap+576(AX), Z22
+	VMOVUPS      Block_carried+576(AX), Z23
+	VMOVUPS      Block_gap+640(AX), Z24
+	VMOVUPS      Block_carried+640(AX), Z25
+	VMOVUPS      Block_gap+704(AX), Z26
+	VMOVUPS      Block_carried+704(AX), Z27
+	MOVQ         n+16(FP), BX
+
+resets30:
+	MOVQ    Block_hold+0(AX), SI
+	INCQ    SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	SUBQ    $+1, SI
+	JL      done32
+
+loop31:
+	VPTESTNMQ   Z5, Z0, K1
+	VFMADD213PD Block_drift+0(AX), Z2, K1, Z4
+	VPSRAQ.Z    $0x3f, Z4, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z5
+	VPTESTNMQ   Z7, Z0, K1
+	VFMADD213PD Block_drift+64(AX), Z2, K1, Z6
+	VPSRAQ.Z    $0x3f, Z6, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z7
+	VPTESTNMQ   Z9, Z0, K1
+	VFMADD213PD Block_drift+128(AX), Z2, K1, Z8
+	VPSRAQ.Z    $0x3f, Z8, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z9
+	VPTESTNMQ   Z11, Z0, K1
+	VFMADD213PD Block_drift+192(AX), Z2, K1, Z10
+	VPSRAQ.Z    $0x3f, Z10, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z11
+	VPTESTNMQ   Z13, Z0, K1
+	VFMADD213PD Block_drift+256(AX), Z2, K1, Z12
+	VPSRAQ.Z    $0x3f, Z12, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z13
+	VPTESTNMQ   Z15, Z0, K1
+	VFMADD213PD Block_drift+320(AX), Z2, K1, Z14
+	VPSRAQ.Z    $0x3f, Z14, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z15
+	VPTESTNMQ   Z17, Z0, K1
+	VFMADD213PD Block_drift+384(AX), Z2, K1, Z16
+	VPSRAQ.Z    $0x3f, Z16, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z17
+	VPTESTNMQ   Z19, Z0, K1
+	VFMADD213PD Block_drift+448(AX), Z2, K1, Z18
+	VPSRAQ.Z    $0x3f, Z18, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z19
+	VPTESTNMQ   Z21, Z0, K1
+	VFMADD213PD Block_drift+512(AX), Z2, K1, Z20
+	VPSRAQ.Z    $0x3f, Z20, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z21
+	VPTESTNMQ   Z23, Z0, K1
+	VFMADD213PD Block_drift+576(AX), Z2, K1, Z22
+	VPSRAQ.Z    $0x3f, Z22, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z23
+	VPTESTNMQ   Z25, Z0, K1
+	VFMADD213PD Block_drift+640(AX), Z2, K1, Z24
+	VPSRAQ.Z    $0x3f, Z24, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z25
+	VPTESTNMQ   Z27, Z0, K1
+	VFMADD213PD Block_drift+704(AX), Z2, K1, Z26
+	VPSRAQ.Z    $0x3f, Z26, K1, Z28
+	VPTERNLOGQ  $0xf8, Z1, Z28, Z27
+	VPADDQ      Z0, Z0, Z0
+	VPADDQ      Z1, Z1, Z1
+	SUBQ        $+1, SI
+	JGE         loop31
+
+done32:
+	ADDQ       $+1, SI
+	VPSRAQ     $0x3f, Z4, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z4
+	VPSRAQ     $0x3f, Z6, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z6
+	VPSRAQ     $0x3f, Z8, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z8
+	VPSRAQ     $0x3f, Z10, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z10
+	VPSRAQ     $0x3f, Z12, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z12
+	VPSRAQ     $0x3f, Z14, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z14
+	VPSRAQ     $0x3f, Z16, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z16
+	VPSRAQ     $0x3f, Z18, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z18
+	VPSRAQ     $0x3f, Z20, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z20
+	VPSRAQ     $0x3f, Z22, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z22
+	VPSRAQ     $0x3f, Z24, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z24
+	VPSRAQ     $0x3f, Z26, Z28
+	VPTERNLOGQ $0xb8, Z3, Z28, Z26
+	TESTQ      BX, BX
+	JNZ        resets30
+	VMOVUPS    Z4, Block_gap+0(AX)
+	VMOVUPS    Z5, Block_busy+0(AX)
+	VMOVUPS    Z6, Block_gap+64(AX)
+	VMOVUPS    Z7, Block_busy+64(AX)
+	VMOVUPS    Z8, Block_gap+128(AX)
+	VMOVUPS    Z9, Block_busy+128(AX)
+	VMOVUPS    Z10, Block_gap+192(AX)
+	VMOVUPS    Z11, Block_busy+192(AX)
+	VMOVUPS    Z12, Block_gap+256(AX)
+	VMOVUPS    Z13, Block_busy+256(AX)
+	VMOVUPS    Z14, Block_gap+320(AX)
+	VMOVUPS    Z15, Block_busy+320(AX)
+	VMOVUPS    Z16, Block_gap+384(AX)
+	VMOVUPS    Z17, Block_busy+384(AX)
+	VMOVUPS    Z18, Block_gap+448(AX)
+	VMOVUPS    Z19, Block_busy+448(AX)
+	VMOVUPS    Z20, Block_gap+512(AX)
+	VMOVUPS    Z21, Block_busy+512(AX)
+	VMOVUPS    Z22, Block_gap+576(AX)
+	VMOVUPS    Z23, Block_busy+576(AX)
+	VMOVUPS    Z24, Block_gap+640(AX)
+	VMOVUPS    Z25, Block_busy+640(AX)
+	VMOVUPS    Z26, Block_gap+704(AX)
+	VMOVUPS    Z27, Block_busy+704(AX)
+	ADDQ       $+768, AX
+	ADDQ       $+384, CX
+	SUBQ       $+96, DX
+	JGE        loop28
+
+done29:
+	ADDQ $+96, DX
+	VZEROUPPER
+	RET
+
+other27:
+	TESTQ $0x00000001, AX
+	JNZ   other33
+	MOVQ  b+0(FP), AX
+	MOVQ  b+0(FP), CX
+	MOVQ  Block_used+0(AX), DX
+	ADDQ  $+95, DX
+	SUBQ  $+96, DX
+	JL    done35
+
+loop34:
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
+	VPBROADCASTQ Block_pause+0(AX), Z1
+	VPBROADCASTQ Block_decay+0(AX), Z2
+	MOVQ         row+8(FP), BX
+	IMUL3Q       $0x00000180, BX, BX
+	ADDQ         CX, BX
+	VMOVUPS      Block_gap+0(AX), Z3
+	VMOVUPS      Block_carried+0(AX), Z4
+	VMOVUPS      Block_gap+64(AX), Z5
+	VMOVUPS      Block_carried+64(AX), Z6
+	VMOVUPS      Block_gap+128(AX), Z7
+	VMOVUPS      Block_carried+128(AX), Z8
+	VMOVUPS      Block_gap+192(AX), Z9
+	VMOVUPS      Block_carried+192(AX), Z10
+	VMOVUPS      Block_gap+256(AX), Z11
+	VMOVUPS      Block_carried+256(AX), Z12
+	VMOVUPS      Block_gap+320(AX), Z13
+	VMOVUPS      Block_carried+320(AX), Z14
+	VMOVUPS      Block_gap+384(AX), Z15
+	VMOVUPS      Block_carried+384(AX), Z16
+	VMOVUPS      Block_gap+448(AX), Z17
+	VMOVUPS      Block_carried+448(AX), Z18
+	VMOVUPS      Block_gap+512(AX), Z19
+	VMOVUPS      Block_carried+512(AX), Z20
+	VMOVUPS      Block_gap+576(AX), Z21
+	VMOVUPS      Block_carried+576(AX), Z22
+	VMOVUPS      Block_gap+640(AX), Z23
+	VMOVUPS      Block_carried+640(AX), Z24
+	VMOVUPS      Block_gap+704(AX), Z25
+	VMOVUPS      Block_carried+704(AX), Z26
+	MOVQ         n+16(FP), SI
+	SUBQ         $+1, SI
+	JL           done37
+
+loop36:
+	VCVTPS2PD   Block_normals+0(BX), Z27
+	VMOVUPS     Block_drift+0(AX), Z28
+	VFMADD132PD Block_noise+0(AX), Z28, Z27
+	VFMADD213PD Z27, Z2, Z3
 	VPSRAQ      $0x3f, Z3, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z4
 	VPTERNLOGQ  $0xb8, Block_reset+0(AX), Z27, Z3
 	VCVTPS2PD   Block_normals+32(BX), Z27
 	VMOVUPS     Block_drift+64(AX), Z28
 	VFMADD132PD Block_noise+64(AX), Z28, Z27
-	VPTESTNMQ   Z6, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z5
+	VFMADD213PD Z27, Z2, Z5
 	VPSRAQ      $0x3f, Z5, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z6
 	VPTERNLOGQ  $0xb8, Block_reset+64(AX), Z27, Z5
 	VCVTPS2PD   Block_normals+64(BX), Z27
 	VMOVUPS     Block_drift+128(AX), Z28
 	VFMADD132PD Block_noise+128(AX), Z28, Z27
-	VPTESTNMQ   Z8, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z7
+	VFMADD213PD Z27, Z2, Z7
 	VPSRAQ      $0x3f, Z7, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z8
 	VPTERNLOGQ  $0xb8, Block_reset+128(AX), Z27, Z7
 	VCVTPS2PD   Block_normals+96(BX), Z27
 	VMOVUPS     Block_drift+192(AX), Z28
 	VFMADD132PD Block_noise+192(AX), Z28, Z27
-	VPTESTNMQ   Z10, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z9
+	VFMADD213PD Z27, Z2, Z9
 	VPSRAQ      $0x3f, Z9, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z10
 	VPTERNLOGQ  $0xb8, Block_reset+192(AX), Z27, Z9
 	VCVTPS2PD   Block_normals+128(BX), Z27
 	VMOVUPS     Block_drift+256(AX), Z28
 	VFMADD132PD Block_noise+256(AX), Z28, Z27
-	VPTESTNMQ   Z12, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z11
+	VFMADD213PD Z27, Z2, Z11
 	VPSRAQ      $0x3f, Z11, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z12
 	VPTERNLOGQ  $0xb8, Block_reset+256(AX), Z27, Z11
 	VCVTPS2PD   Block_normals+160(BX), Z27
 	VMOVUPS     Block_drift+320(AX), Z28
 	VFMADD132PD Block_noise+320(AX), Z28, Z27
-	VPTESTNMQ   Z14, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z13
+	VFMADD213PD Z27, Z2, Z13
 	VPSRAQ      $0x3f, Z13, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z14
 	VPTERNLOGQ  $0xb8, Block_reset+320(AX), Z27, Z13
 	VCVTPS2PD   Block_normals+192(BX), Z27
 	VMOVUPS     Block_drift+384(AX), Z28
 	VFMADD132PD Block_noise+384(AX), Z28, Z27
-	VPTESTNMQ   Z16, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z15
+	VFMADD213PD Z27, Z2, Z15
 	VPSRAQ      $0x3f, Z15, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z16
 	VPTERNLOGQ  $0xb8, Block_reset+384(AX), Z27, Z15
 	VCVTPS2PD   Block_normals+224(BX), Z27
 	VMOVUPS     Block_drift+448(AX), Z28
 	VFMADD132PD Block_noise+448(AX), Z28, Z27
-	VPTESTNMQ   Z18, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z17
+	VFMADD213PD Z27, Z2, Z17
 	VPSRAQ      $0x3f, Z17, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z18
 	VPTERNLOGQ  $0xb8, Block_reset+448(AX), Z27, Z17
 	VCVTPS2PD   Block_normals+256(BX), Z27
 	VMOVUPS     Block_drift+512(AX), Z28
 	VFMADD132PD Block_noise+512(AX), Z28, Z27
-	VPTESTNMQ   Z20, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z19
+	VFMADD213PD Z27, Z2, Z19
 	VPSRAQ      $0x3f, Z19, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z20
 	VPTERNLOGQ  $0xb8, Block_reset+512(AX), Z27, Z19
 	VCVTPS2PD   Block_normals+288(BX), Z27
 	VMOVUPS     Block_drift+576(AX), Z28
 	VFMADD132PD Block_noise+576(AX), Z28, Z27
-	VPTESTNMQ   Z22, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z21
+	VFMADD213PD Z27, Z2, Z21
 	VPSRAQ      $0x3f, Z21, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z22
 	VPTERNLOGQ  $0xb8, Block_reset+576(AX), Z27, Z21
 	VCVTPS2PD   Block_normals+320(BX), Z27
 	VMOVUPS     Block_drift+640(AX), Z28
 	VFMADD132PD Block_noise+640(AX), Z28, Z27
-	VPTESTNMQ   Z24, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z23
+	VFMADD213PD Z27, Z2, Z23
 	VPSRAQ      $0x3f, Z23, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z24
 	VPTERNLOGQ  $0xb8, Block_reset+640(AX), Z27, Z23
 	VCVTPS2PD   Block_normals+352(BX), Z27
 	VMOVUPS     Block_drift+704(AX), Z28
 	VFMADD132PD Block_noise+704(AX), Z28, Z27
-	VPTESTNMQ   Z26, Z0, K1
-	VFMADD213PD Z27, Z2, K1, Z25
+	VFMADD213PD Z27, Z2, Z25
 	VPSRAQ      $0x3f, Z25, Z27
 	VPTERNLOGQ  $0xf8, Z1, Z27, Z26
 	VPTERNLOGQ  $0xb8, Block_reset+704(AX), Z27, Z25
@@ -1986,9 +2535,9 @@ loop24:
 	VPADDQ      Z1, Z1, Z1
 	ADDQ        $+384, BX
 	SUBQ        $+1, SI
-	JGE         loop24
+	JGE         loop36
 
-done25:
+done37:
 	ADDQ    $+1, SI
 	VMOVUPS Z3, Block_gap+0(AX)
 	VMOVUPS Z4, Block_busy+0(AX)
@@ -2017,22 +2566,22 @@ done25:
 	ADDQ    $+768, AX
 	ADDQ    $+384, CX
 	SUBQ    $+96, DX
-	JGE     loop22
+	JGE     loop34
 
-done23:
+done35:
 	ADDQ $+96, DX
 	VZEROUPPER
 	RET
 
-other21:
+other33:
 	MOVQ b+0(FP), AX
 	MOVQ b+0(FP), CX
 	MOVQ Block_used+0(AX), DX
 	ADDQ $+95, DX
 	SUBQ $+96, DX
-	JL   done27
+	JL   done39
 
-loop26:
+loop38:
 	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VPBROADCASTQ Block_pause+0(AX), Z1
 	VPBROADCASTQ Block_decay+0(AX), Z2
@@ -2063,75 +2612,63 @@ loop26:
 	VMOVUPS      Block_carried+704(AX), Z27
 	MOVQ         n+16(FP), BX
 	SUBQ         $+1, BX
-	JL           done29
+	JL           done41
 
-loop28:
-	VPTESTNMQ   Z5, Z0, K1
-	VFMADD213PD Block_drift+0(AX), Z2, K1, Z4
+loop40:
+	VFMADD213PD Block_drift+0(AX), Z2, Z4
 	VPSRAQ      $0x3f, Z4, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z5
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z4
-	VPTESTNMQ   Z7, Z0, K1
-	VFMADD213PD Block_drift+64(AX), Z2, K1, Z6
+	VFMADD213PD Block_drift+64(AX), Z2, Z6
 	VPSRAQ      $0x3f, Z6, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z7
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z6
-	VPTESTNMQ   Z9, Z0, K1
-	VFMADD213PD Block_drift+128(AX), Z2, K1, Z8
+	VFMADD213PD Block_drift+128(AX), Z2, Z8
 	VPSRAQ      $0x3f, Z8, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z9
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z8
-	VPTESTNMQ   Z11, Z0, K1
-	VFMADD213PD Block_drift+192(AX), Z2, K1, Z10
+	VFMADD213PD Block_drift+192(AX), Z2, Z10
 	VPSRAQ      $0x3f, Z10, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z11
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z10
-	VPTESTNMQ   Z13, Z0, K1
-	VFMADD213PD Block_drift+256(AX), Z2, K1, Z12
+	VFMADD213PD Block_drift+256(AX), Z2, Z12
 	VPSRAQ      $0x3f, Z12, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z13
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z12
-	VPTESTNMQ   Z15, Z0, K1
-	VFMADD213PD Block_drift+320(AX), Z2, K1, Z14
+	VFMADD213PD Block_drift+320(AX), Z2, Z14
 	VPSRAQ      $0x3f, Z14, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z15
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z14
-	VPTESTNMQ   Z17, Z0, K1
-	VFMADD213PD Block_drift+384(AX), Z2, K1, Z16
+	VFMADD213PD Block_drift+384(AX), Z2, Z16
 	VPSRAQ      $0x3f, Z16, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z17
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z16
-	VPTESTNMQ   Z19, Z0, K1
-	VFMADD213PD Block_drift+448(AX), Z2, K1, Z18
+	VFMADD213PD Block_drift+448(AX), Z2, Z18
 	VPSRAQ      $0x3f, Z18, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z19
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z18
-	VPTESTNMQ   Z21, Z0, K1
-	VFMADD213PD Block_drift+512(AX), Z2, K1, Z20
+	VFMADD213PD Block_drift+512(AX), Z2, Z20
 	VPSRAQ      $0x3f, Z20, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z21
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z20
-	VPTESTNMQ   Z23, Z0, K1
-	VFMADD213PD Block_drift+576(AX), Z2, K1, Z22
+	VFMADD213PD Block_drift+576(AX), Z2, Z22
 	VPSRAQ      $0x3f, Z22, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z23
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z22
-	VPTESTNMQ   Z25, Z0, K1
-	VFMADD213PD Block_drift+640(AX), Z2, K1, Z24
+	VFMADD213PD Block_drift+640(AX), Z2, Z24
 	VPSRAQ      $0x3f, Z24, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z25
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z24
-	VPTESTNMQ   Z27, Z0, K1
-	VFMADD213PD Block_drift+704(AX), Z2, K1, Z26
+	VFMADD213PD Block_drift+704(AX), Z2, Z26
 	VPSRAQ      $0x3f, Z26, Z28
 	VPTERNLOGQ  $0xf8, Z1, Z28, Z27
 	VPTERNLOGQ  $0xb8, Z3, Z28, Z26
 	VPADDQ      Z0, Z0, Z0
 	VPADDQ      Z1, Z1, Z1
 	SUBQ        $+1, BX
-	JGE         loop28
+	JGE         loop40
 
-done29:
+done41:
 	ADDQ    $+1, BX
 	VMOVUPS Z4, Block_gap+0(AX)
 	VMOVUPS Z5, Block_busy+0(AX)
@@ -2160,9 +2697,9 @@ done29:
 	ADDQ    $+768, AX
 	ADDQ    $+384, CX
 	SUBQ    $+96, DX
-	JGE     loop26
+	JGE     loop38
 
-done27:
+done39:
 	ADDQ $+96, DX
 	VZEROUPPER
 	RET

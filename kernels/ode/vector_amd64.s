@@ -234,133 +234,149 @@ TEXT ·relaxRunsAVX512(SB), $0-104
 	JL           done2
 
 loop1:
-	VMULPD            (SI)(CX*1), Z0, Z1
-	VMULPD            64(SI)(CX*1), Z0, Z3
-	VMULPD            128(SI)(CX*1), Z0, Z5
-	VMULPD            192(SI)(CX*1), Z0, Z7
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z2
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z4
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z6
-	VPBROADCASTQ      allc086280000000000<>+0(SB), Z8
-	VMAXPD            Z1, Z2, Z1
-	VMAXPD            Z3, Z4, Z2
-	VMAXPD            Z5, Z6, Z3
-	VMAXPD            Z7, Z8, Z7
-	VPBROADCASTQ      all4086280000000000<>+0(SB), Z4
-	VPBROADCASTQ      all4086280000000000<>+0(SB), Z5
-	VPBROADCASTQ      all4086280000000000<>+0(SB), Z6
-	VPBROADCASTQ      all4086280000000000<>+0(SB), Z8
-	VMINPD            Z1, Z4, Z1
-	VMINPD            Z2, Z5, Z2
-	VMINPD            Z3, Z6, Z3
-	VMINPD            Z7, Z8, Z10
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z4
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z6
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z8
-	VPBROADCASTQ      all43380000000003ff<>+0(SB), Z11
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z1, Z4
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z2, Z6
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z3, Z8
-	VFMADD231PD.BCST  all3ff71547652b82fe<>+0(SB), Z10, Z11
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z4, Z5
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z6, Z7
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z8, Z9
-	VSUBPD.BCST       all43380000000003ff<>+0(SB), Z11, Z12
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z5, Z1
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z7, Z2
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z9, Z3
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z12, Z10
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z5, Z1
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z7, Z2
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z9, Z3
-	VFNMADD231PD.BCST github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z12, Z10
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z5
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z9
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z13
-	VPBROADCASTQ      github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z10, Z15
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z1, Z5
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z2, Z9
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z3, Z13
-	VFMADD213PD.BCST  github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z10, Z15
-	VPSLLQ            $0x34, Z4, Z4
-	VPSLLQ            $0x34, Z6, Z6
-	VPSLLQ            $0x34, Z8, Z8
-	VPSLLQ            $0x34, Z11, Z11
-	VMULPD            Z1, Z1, Z7
-	VMULPD            Z2, Z2, Z12
-	VMULPD            Z3, Z3, Z14
-	VMULPD            Z10, Z10, Z16
-	VFMADD213PD       Z1, Z7, Z5
-	VFMADD213PD       Z2, Z12, Z9
-	VFMADD213PD       Z3, Z14, Z13
-	VFMADD213PD       Z10, Z16, Z15
-	VSUBPD.BCST       all3ff0000000000000<>+0(SB), Z4, Z1
-	VSUBPD.BCST       all3ff0000000000000<>+0(SB), Z6, Z2
-	VSUBPD.BCST       all3ff0000000000000<>+0(SB), Z8, Z3
-	VSUBPD.BCST       all3ff0000000000000<>+0(SB), Z11, Z7
-	VFMADD213PD       Z1, Z4, Z5
-	VFMADD213PD       Z2, Z6, Z9
-	VFMADD213PD       Z3, Z8, Z13
-	VFMADD213PD       Z7, Z11, Z15
-	VMOVUPS           (BX)(CX*1), Z1
-	VMOVUPS           64(BX)(CX*1), Z2
-	VMOVUPS           128(BX)(CX*1), Z3
-	VMOVUPS           192(BX)(CX*1), Z4
-	VDIVPD            (SI)(CX*1), Z1, Z1
-	VDIVPD            64(SI)(CX*1), Z2, Z2
-	VDIVPD            128(SI)(CX*1), Z3, Z3
-	VDIVPD            192(SI)(CX*1), Z4, Z4
-	VFNMADD213PD      (DX)(CX*1), Z1, Z5
-	VFNMADD213PD      64(DX)(CX*1), Z2, Z9
-	VFNMADD213PD      128(DX)(CX*1), Z3, Z13
-	VFNMADD213PD      192(DX)(CX*1), Z4, Z15
-	VMOVUPS           Z5, (AX)(CX*1)
-	VMOVUPS           Z9, 64(AX)(CX*1)
-	VMOVUPS           Z13, 128(AX)(CX*1)
-	VMOVUPS           Z15, 192(AX)(CX*1)
-	ADDQ              $+256, CX
-	SUBQ              $+32, DI
-	JGE               loop1
+	VMULPD       (SI)(CX*1), Z0, Z1
+	VMULPD       64(SI)(CX*1), Z0, Z3
+	VMULPD       128(SI)(CX*1), Z0, Z5
+	VMULPD       192(SI)(CX*1), Z0, Z7
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z2
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z4
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z6
+	VPBROADCASTQ allc086280000000000<>+0(SB), Z8
+	VMAXPD       Z1, Z2, Z1
+	VMAXPD       Z3, Z4, Z2
+	VMAXPD       Z5, Z6, Z3
+	VMAXPD       Z7, Z8, Z7
+	VPBROADCASTQ all4086280000000000<>+0(SB), Z4
+	VPBROADCASTQ all4086280000000000<>+0(SB), Z5
+	VPBROADCASTQ all4086280000000000<>+0(SB), Z6
+	VPBROADCASTQ all4086280000000000<>+0(SB), Z8
+	VMINPD       Z1, Z4, Z1
+	VMINPD       Z2, Z5, Z2
+	VMINPD       Z3, Z6, Z3
+	VMINPD       Z7, Z8, Z10
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z4
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z6
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z8
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z11
+	VPBROADCASTQ all3ff71547652b82fe<>+0(SB), Z5
+	VFMADD231PD  Z5, Z1, Z4
+	VFMADD231PD  Z5, Z2, Z6
+	VFMADD231PD  Z5, Z3, Z8
+	VFMADD231PD  Z5, Z10, Z11
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z12
+	VSUBPD       Z12, Z4, Z5
+	VSUBPD       Z12, Z6, Z7
+	VSUBPD       Z12, Z8, Z9
+	VSUBPD       Z12, Z11, Z12
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z13
+	VFNMADD231PD Z13, Z5, Z1
+	VFNMADD231PD Z13, Z7, Z2
+	VFNMADD231PD Z13, Z9, Z3
+	VFNMADD231PD Z13, Z12, Z10
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z13
+	VFNMADD231PD Z13, Z5, Z1
+	VFNMADD231PD Z13, Z7, Z2
+	VFNMADD231PD Z13, Z9, Z3
+	VFNMADD231PD Z13, Z12, Z10
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z5
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z13
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z7
+	VFMADD213PD  Z7, Z1, Z5
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z10, Z15
+	VPSLLQ       $0x34, Z4, Z4
+	VPSLLQ       $0x34, Z6, Z6
+	VPSLLQ       $0x34, Z8, Z8
+	VPSLLQ       $0x34, Z11, Z11
+	VMULPD       Z1, Z1, Z7
+	VMULPD       Z2, Z2, Z12
+	VMULPD       Z3, Z3, Z14
+	VMULPD       Z10, Z10, Z16
+	VFMADD213PD  Z1, Z7, Z5
+	VFMADD213PD  Z2, Z12, Z9
+	VFMADD213PD  Z3, Z14, Z13
+	VFMADD213PD  Z10, Z16, Z15
+	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z7
+	VSUBPD       Z7, Z4, Z1
+	VSUBPD       Z7, Z6, Z2
+	VSUBPD       Z7, Z8, Z3
+	VSUBPD       Z7, Z11, Z7
+	VFMADD213PD  Z1, Z4, Z5
+	VFMADD213PD  Z2, Z6, Z9
+	VFMADD213PD  Z3, Z8, Z13
+	VFMADD213PD  Z7, Z11, Z15
+	VMOVUPS      (BX)(CX*1), Z1
+	VMOVUPS      64(BX)(CX*1), Z2
+	VMOVUPS      128(BX)(CX*1), Z3
+	VMOVUPS      192(BX)(CX*1), Z4
+	VDIVPD       (SI)(CX*1), Z1, Z1
+	VDIVPD       64(SI)(CX*1), Z2, Z2
+	VDIVPD       128(SI)(CX*1), Z3, Z3
+	VDIVPD       192(SI)(CX*1), Z4, Z4
+	VFNMADD213PD (DX)(CX*1), Z1, Z5
+	VFNMADD213PD 64(DX)(CX*1), Z2, Z9
+	VFNMADD213PD 128(DX)(CX*1), Z3, Z13
+	VFNMADD213PD 192(DX)(CX*1), Z4, Z15
+	VMOVUPS      Z5, (AX)(CX*1)
+	VMOVUPS      Z9, 64(AX)(CX*1)
+	VMOVUPS      Z13, 128(AX)(CX*1)
+	VMOVUPS      Z15, 192(AX)(CX*1)
+	ADDQ         $+256, CX
+	SUBQ         $+32, DI
+	JGE          loop1
 
 done2:
 	ADDQ $+32, DI

@@ -10,7 +10,7 @@ const (
 	lanes = 96
 	word  = 64
 
-	noisy, wavy, mixed = 1, 2, 4
+	noisy, wavy, mixed, holding = 1, 2, 4, 8
 )
 
 func main() {

@@ -10,17 +10,16 @@ import (
 // step branches to a loop written for the block's traits. With a wave, there
 // are no registers to spare for what lanes share.
 func step(w *vec.Writer) {
-	traits := w.Word(vec.Field(w.Arg("b"), "Block.traits"))
-	for _, variant := range []int{wavy | mixed | noisy, wavy | mixed, mixed | noisy, mixed, noisy} {
-		needed, other := variant, w.NewLabel("other")
-		if variant&wavy != 0 {
-			needed &^= mixed
+	lacking := w.Word(vec.Field(w.Arg("b"), "Block.traits"))
+	w.NOTQ(lacking)
+	for _, needed := range []int{wavy | noisy, wavy, mixed | noisy, mixed, holding | noisy, holding, noisy} {
+		traits, other := needed, w.NewLabel("other")
+		if traits&wavy != 0 {
+			traits |= mixed
 		}
-		lacking := w.Word(traits)
-		w.NOTQ(lacking)
 		w.TESTQ(operand.U32(needed), lacking)
 		w.JNZ(other)
-		stepVariant(w, variant)
+		stepVariant(w, traits)
 		w.Return()
 		w.Here(other)
 	}
@@ -55,12 +54,11 @@ func stepVariant(w *vec.Writer, traits int) {
 				state[i].sine, state[i].cosine = f.Reg(g.at("sine", i)), f.Reg(g.at("cosine", i))
 			}
 		}
-		w.Repeat(w.Arg("n"), 1, func() {
-			for i, n := range state {
-				s.update(n, i)
-			}
-			s.next()
-		})
+		if traits&holding != 0 {
+			s.stepAndResetLate(state)
+		} else {
+			s.stepAll(state, w.Arg("n"))
+		}
 		for i, n := range state {
 			f.Store(g.at("gap", i), n.gap)
 			q.Store(g.at("busy", i), n.busy)
@@ -80,7 +78,7 @@ func newStepper(g group, traits int) *stepper {
 	} else {
 		s.shift, s.decay = q.Reg(q.Broadcast(g.at("pause", 0))), f.Reg(f.Broadcast(g.at("decay", 0)))
 	}
-	if traits == 0 {
+	if traits&(mixed|noisy) == 0 {
 		s.reset = f.Reg(f.Broadcast(g.at("reset", 0)))
 	}
 	if traits&noisy != 0 {
@@ -89,6 +87,33 @@ func newStepper(g group, traits int) *stepper {
 		w.ADDQ(g.floats, s.normals)
 	}
 	return s
+}
+
+func (s *stepper) stepAll(state []neurons, steps vec.GP) {
+	s.w.Repeat(steps, 1, func() {
+		for i, n := range state {
+			s.update(n, i)
+		}
+		s.next()
+	})
+}
+
+// stepAndResetLate resets only every hold + 1 steps, which is soon enough for a
+// neuron that is held meanwhile, and saves one operation in five.
+func (s *stepper) stepAndResetLate(state []neurons) {
+	w, left, loop := s.w, s.w.Arg("n"), s.w.NewLabel("resets")
+	w.Here(loop)
+	steps := w.Word(s.at("hold", 0))
+	w.INCQ(steps)
+	w.CMPQ(steps, left)
+	w.CMOVQGT(left, steps)
+	w.SUBQ(steps, left)
+	s.stepAll(state, steps)
+	for i, n := range state {
+		s.resetSpiked(n, i, signs(w, n.gap, nil))
+	}
+	w.TESTQ(left, left)
+	w.JNZ(loop)
 }
 
 func (s *stepper) next() {
@@ -128,26 +153,59 @@ func (s *stepper) input(n neurons, i int) vec.Op {
 	return input
 }
 
-// update takes one step of vector i. A spike is read from the gap's sign bit,
-// which is quicker than a comparison into a mask register.
+// update takes one step of vector i.
 func (s *stepper) update(n neurons, i int) {
+	const aOrBAndC = 0xf8
 	w, f, q := s.w, s.w.F64, s.w.I64
 	input := s.input(n, i)
-	f.If(noneOf(w, n.busy, s.bit)).MulAdd(n.gap, n.gap, s.shared(s.decay, "decay", i), input)
+	var free vec.Mask // nil, for all lanes, if none is ever held
+	if s.traits&(mixed|holding) != 0 {
+		free = noneOf(w, n.busy, s.bit)
+	}
+	f.If(free).MulAdd(n.gap, n.gap, s.shared(s.decay, "decay", i), input)
 	pause := s.shift
 	if s.traits&mixed != 0 {
 		pause = q.Op("VPSLLVQ", nil, s.at("pause", i), s.shift)
 	}
-	reset := s.shared(s.reset, "reset", i)
-	if w.AVX512() {
-		const aOrBAndC, bPicksCOverA = 0xf8, 0xb8
-		spiked := q.Op("VPSRAQ", nil, n.gap, operand.U8(63))
-		q.OpInto("VPTERNLOGQ", n.busy, spiked, pause, operand.U8(aOrBAndC))
-		q.OpInto("VPTERNLOGQ", n.gap, spiked, reset, operand.U8(bPicksCOverA))
-		return
+	late := s.traits&holding != 0
+	if !late {
+		free = nil // held lanes are already reset, so they do not look like spikes
 	}
-	f.Select(n.busy, n.gap, q.Or(nil, n.busy, pause), n.busy)
-	f.Select(n.gap, n.gap, reset, n.gap)
+	spiked := signs(w, n.gap, free)
+	if w.AVX512() {
+		q.OpInto("VPTERNLOGQ", n.busy, spiked, pause, operand.U8(aOrBAndC))
+	} else {
+		f.Select(n.busy, spiked, q.Or(nil, n.busy, pause), n.busy)
+	}
+	if !late {
+		s.resetSpiked(n, i, spiked)
+	}
+}
+
+func (s *stepper) resetSpiked(n neurons, i int, spiked vec.Vec) {
+	const bPicksCOverA = 0xb8
+	if reset := s.shared(s.reset, "reset", i); s.w.AVX512() {
+		s.w.I64.OpInto("VPTERNLOGQ", n.gap, spiked, reset, operand.U8(bPicksCOverA))
+	} else {
+		s.w.F64.Select(n.gap, spiked, reset, n.gap)
+	}
+}
+
+// signs marks the negative lanes among those of the mask, if any: with all bits
+// on AVX-512, and with the top bit, which AVX2 blends by. That is quicker than
+// a comparison into a mask register.
+func signs(w *vec.Writer, x vec.Vec, among vec.Mask) vec.Vec {
+	q := w.I64
+	if among != nil {
+		q = q.IfElseZero(among)
+	}
+	switch {
+	case w.AVX512():
+		return q.Op("VPSRAQ", nil, x, operand.U8(63))
+	case among != nil:
+		return q.Move(nil, x)
+	}
+	return x
 }
 
 // noneOf marks the lanes in which a and b share no bit.

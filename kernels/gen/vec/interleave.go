@@ -1,27 +1,69 @@
 package vec
 
-import "github.com/mmcloughlin/avo/ir"
+import (
+	"slices"
+	"strings"
+
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 // Interleave writes n bodies that do not depend on each other, and takes one
 // instruction from each in turn. A CPU overlaps long chains of dependent
 // instructions only if they lie close together. The bodies must not branch.
+//
+// On AVX-512, a constant that all bodies read at the same point is loaded once
+// for them, as there are two loads a cycle for four operations.
 func (w *Writer) Interleave(n int, body func(i int)) {
 	file, err := w.Result()
 	check(err)
 	functions := file.Functions()
 	fn := functions[len(functions)-1]
-	merged, bodies, longest := fn.Nodes, make([][]ir.Node, n), 0
+	before, bodies, longest := fn.Nodes, make([][]ir.Node, n), 0
 	for i := range bodies {
 		fn.Nodes = nil
 		body(i)
 		bodies[i], longest = fn.Nodes, max(longest, len(fn.Nodes))
 	}
+	fn.Nodes = before
 	for at := range longest {
+		var turn []ir.Node
 		for _, nodes := range bodies {
 			if at < len(nodes) {
-				merged = append(merged, nodes[at])
+				turn = append(turn, nodes[at])
+			}
+		}
+		w.shareConstant(turn)
+		fn.Nodes = append(fn.Nodes, turn...)
+	}
+}
+
+// shareConstant loads a constant that all the instructions broadcast, and has them use the register.
+func (w *Writer) shareConstant(nodes []ir.Node) {
+	constant := broadcastConstant(nodes[0])
+	if len(nodes) < 2 || constant == nil || slices.ContainsFunc(nodes, func(n ir.Node) bool { return broadcastConstant(n) != constant }) {
+		return
+	}
+	lanes, opcode := w.I32, nodes[0].(*ir.Instruction).Opcode
+	if strings.HasSuffix(opcode, "PD") || strings.HasSuffix(opcode, "Q") {
+		lanes = w.I64
+	}
+	loaded := lanes.Reg(lanes.Broadcast(constant.(Mem)))
+	for _, node := range nodes {
+		i := node.(*ir.Instruction)
+		i.Suffixes = nil
+		i.Operands[slices.Index(i.Operands, constant)], i.Inputs[slices.Index(i.Inputs, constant)] = loaded, loaded
+	}
+}
+
+// broadcastConstant is the static address that an instruction broadcasts, or nil.
+func broadcastConstant(node ir.Node) Op {
+	if i, ok := node.(*ir.Instruction); ok && slices.Equal(i.Suffixes, []string{"BCST"}) && !strings.HasPrefix(i.Opcode, "VCVT") {
+		for _, op := range i.Inputs {
+			if at, ok := op.(Mem); ok && at.Base == reg.StaticBase {
+				return at
 			}
 		}
 	}
-	fn.Nodes = merged
+	return nil
 }
