@@ -78,7 +78,7 @@ func TestMistakesInAnExperiment(t *testing.T) {
 		{"seeds: 9\nuntil: {events: 1, of: rate_hz}", "5:28", "true-or-false"},
 		{"keep: some", "4:11", "runs or summary"},
 		{"keep: summary\nrecord: weights", "4:11", "`record`"},
-		{"record: {wieghts: true}", "4:14", `did you mean "weights"?`},
+		{"record: {weigts: true}", "4:14", `did you mean "weights"?`},
 		{"record: {weights: 3}", "4:23", "true or false"},
 		{"record: {seeds: 3}", "4:13", "names no table"},
 		{"b:\n  kind: toy", "4:5", "inside a"},
