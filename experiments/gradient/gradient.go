@@ -155,11 +155,11 @@ func configOf(cell *experiments.Cell) backprop.Config {
 // cost fuses no products, so that shards on different CPUs agree on it.
 func cost(cell *experiments.Cell) experiments.Cost {
 	c, total := configOf(cell), dataset.Cost(cell)
-	point := float64(c.Weights()) / 14
+	point := 0.3 + float64(c.Weights())/12
 	if c.Activation <= backprop.Sigmoid {
-		point += float64(c.Hidden+1) / 3
+		point += float64(c.Hidden+1) / 1.5
 	}
-	step := 40/float64(c.Lanes()) + float64(c.Weights())/10
+	step := 2 + 40/float64(c.Lanes()) + float64(c.Weights())/10
 	epoch := float64(float64(c.Points)*point) + float64(math.Ceil(float64(c.Points)/float64(c.Batch))*step)
 	total.Nanos += float64(epoch*float64(cell.Int("max_epochs"))) + float64(float64(cell.Int("test_points"))*(point+float64(c.Dims)))
 	tester := testerConfig(c, cell.Int("test_points"))

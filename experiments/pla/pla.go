@@ -124,7 +124,7 @@ func cost(cell *experiments.Cell) experiments.Cost {
 	width, budget := float64(c.Width()), float64(c.MaxEpochs)
 
 	// Random labels leave far thinner margins than a teacher's.
-	epochs := 20 + float64(c.Points)/(2+float64(width/8))
+	epochs := min(20+float64(c.Points)/(2+float64(width/8)), 25*width)
 	if cell.Text("labels") == "random" {
 		epochs = 10 * float64(c.Points)
 	}
@@ -133,9 +133,14 @@ func cost(cell *experiments.Cell) experiments.Cost {
 		epochs += float64((1 - share) * budget)
 	}
 
-	visit, laneBytes := 1+width/50, c.LaneBytes(noisy(cell))
-	if laneBytes > 0 {
-		visit = width / 14
+	visit, laneBytes := 1+width/30, c.LaneBytes(noisy(cell))
+	switch {
+	case laneBytes > 0:
+		visit = width / 13
+	case noisy(cell) || cell.Text("labels") == "random": // every few visits are a mistake
+		visit *= 5
+	case c.Visit == perceptron.Cyclic:
+		visit = min(visit, width/7)
 	}
 	total.Nanos += 10 + float64(epochs*float64(c.Points)*visit) + float64(cell.Int("test_points"))*(3+width)/3
 	if laneBytes > 0 { // more than one load, so that runs which end early have others to make way for

@@ -76,7 +76,7 @@ var shapes = []Config{
 	{Points: 4, Dims: 2, Batch: 4}, {Points: 4, Dims: 2, Hidden: 3, Batch: 4}, {Points: 23, Dims: 5, Hidden: 4, Batch: 23},
 	{Points: 32, Dims: 3, Batch: 32}, {Points: 50, Dims: 2, Hidden: 5, Batch: 50}, {Points: 1100, Dims: 2, Hidden: 2, Batch: 1100},
 	{Points: 19, Dims: 300, Batch: 19}, {Points: 3, Dims: 7, Hidden: 32, Batch: 3}, {Points: 19, Dims: 2, Hidden: 95, Batch: 19},
-	{Points: 5, Dims: 70, Hidden: 4, Batch: 5},
+	{Points: 5, Dims: 70, Hidden: 4, Batch: 5}, {Points: 45, Dims: 9, Hidden: 24, Batch: 45},
 }
 
 func TestStepsFollowFiniteDifferences(t *testing.T) {

@@ -24,6 +24,7 @@ const (
 type axis struct{ count, a, b, out int }
 
 // contraction is out = Σ a·b over the depth, at each outer and inner index.
+// The outer axis does not move b, so that several of its indices can share the loads.
 type contraction struct {
 	a, b, out           []float64
 	outer, inner, depth axis
@@ -49,6 +50,7 @@ func plan(out, a, b matrix, rows, cols, depth, lanes int) contraction {
 	}
 	if !b.wide {
 		c.a, c.b = c.b, c.a
+		c.outer, c.inner = c.inner, c.outer
 		for _, loop := range []*axis{&c.outer, &c.inner, &c.depth} {
 			loop.a, loop.b = loop.b, loop.a
 		}
@@ -106,9 +108,10 @@ func spreadSums(sums *octet, a, b []float64, depth axis) {
 
 // total folds the lanes onto the first eight, and then halves those.
 func total(lanes []float64) float64 {
-	s := octet(lanes)
-	for i := laneStep; i < len(lanes); i++ {
-		s[i%laneStep] += lanes[i]
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64
+	for ; len(lanes) >= laneStep; lanes = lanes[laneStep:] {
+		s0, s1, s2, s3 = s0+lanes[0], s1+lanes[1], s2+lanes[2], s3+lanes[3]
+		s4, s5, s6, s7 = s4+lanes[4], s5+lanes[5], s6+lanes[6], s7+lanes[7]
 	}
-	return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
+	return ((s0 + s4) + (s2 + s6)) + ((s1 + s5) + (s3 + s7))
 }

@@ -7,7 +7,9 @@ const (
 	laneStep = 8 // groups are multiples of this
 	// tileBytes is the activity that one tile of points should fit, and
 	// fewestRows the tile below which storing the gradient costs too much.
-	tileBytes, fewestRows = 24 << 10, 8
+	tileBytes, fewestRows = 24 << 10, 32
+	// mostPerTile is the products in a tile of a huge net, which must still pause often.
+	mostPerTile = 1 << 27
 )
 
 // across is what the lanes of a group hold.
@@ -25,6 +27,8 @@ func (c *Config) across() across {
 	width, top := c.Width(), c.top()
 	laneBytes := float64(c.Points*width+3*c.Weights()) * MostLanes * 8
 	switch {
+	case c.Hidden >= 24 && c.Batch*width >= 256:
+		return acrossUnits
 	case c.Batch >= 24 && top < 4*c.Batch:
 		return acrossPoints
 	case laneBytes <= 1<<20 && c.Weights() <= 256, laneBytes <= 64<<20 && c.Weights() <= 64 && c.Batch < laneStep:
@@ -49,12 +53,10 @@ type layout struct {
 	lanes  int
 	// inputs is per point, units is the hidden ones, and top what feeds the output unit.
 	inputs, units, top int
-	// batchRows is the rows of a whole batch, and tileRows of one pass through the kernels.
-	batchRows, tileRows int
+	// These are the rows of all batches, of each, and of one pass through the kernels.
+	rows, batchRows, tileRows int
 	// These are the values in an element of each array: 1 or lanes.
 	inputSize, weightSize, labelSize int
-	// batchLabels is the values from one batch's labels to the next.
-	batchLabels int
 }
 
 func newLayout(c *Config, runs int) layout {
@@ -75,8 +77,9 @@ func newLayout(c *Config, runs int) layout {
 			l.inputs, l.inputSize = l.top, l.lanes
 		}
 	}
-	l.tileRows = roundUp(max(fewestRows, tileBytes/(8*MostLanes*(l.inputs+2*l.units+2))), laneStep)
-	l.batchLabels = roundUp(l.batchRows*l.labelSize, laneStep)
+	l.rows = ceilDiv(c.Points, c.Batch) * l.batchRows
+	l.tileRows = max(fewestRows, tileBytes/(8*MostLanes*(l.inputs+2*l.units+2)))
+	l.tileRows = min(l.tileRows, l.rows, 1+mostPerTile/c.Weights())
 	return l
 }
 
@@ -95,8 +98,7 @@ func (l *layout) weights() int { return roundUp(l.hiddenWeights()+l.top*l.weight
 // Bytes bounds the memory of a [Net].
 func (c *Config) Bytes() int64 {
 	l := newLayout(c, MostLanes)
-	data := ceilDiv(c.Points, c.Batch) * (l.batchRows*l.inputs*l.inputSize + l.batchLabels)
-	return 8 * int64(data+3*l.weights()+(2*l.units+2)*min(l.tileRows, l.batchRows)*l.lanes)
+	return 8 * int64(l.rows*(l.inputs*l.inputSize+l.labelSize)+3*l.weights()+(2*l.units+3)*l.tileRows*l.lanes)
 }
 
 func ceilDiv(n, d int) int        { return (n + d - 1) / d }

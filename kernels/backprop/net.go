@@ -58,11 +58,13 @@ type Net struct {
 	config Config
 	layout
 	hidden, output *unit
-	// x is indexed [batch][row][input], and y [batch][row].
+	// x is indexed [row][input], and y [row]. Every batch has the same number of rows.
 	x, y                    []float64
 	weights, velocity, pull []float64 // pull is -½ of the gradient
 	// activity and deltas are the hidden layer's, indexed [unit][row of the tile].
 	activity, deltas, outputs []float64
+	// labels are a tile's, where they must be padded to a group.
+	labels []float64
 	// constant is the activity of the bias input, then that of any padding.
 	constant []float64
 	tile     tile
@@ -78,12 +80,12 @@ func (n *Net) Configure(c Config, runs int) {
 	if c.Activation == ReLU {
 		n.output = &units[Linear]
 	}
-	batches, rows := ceilDiv(c.Points, c.Batch), min(n.tileRows, n.batchRows)
-	n.x, n.y = linear.Zeroed(n.x, batches*n.batchRows*n.inputs*n.inputSize), linear.Zeroed(n.y, batches*n.batchLabels)
-	size := n.layout.weights()
+	n.x, n.y = linear.Zeroed(n.x, n.rows*n.inputs*n.inputSize), linear.Zeroed(n.y, n.rows*n.labelSize)
+	size, rows := n.layout.weights(), n.tileRows
 	n.weights, n.velocity, n.pull = linear.Zeroed(n.weights, size), linear.Zeroed(n.velocity, size), linear.Zeroed(n.pull, size)
 	n.activity, n.deltas = linear.Zeroed(n.activity, (n.units+1)*rows*n.lanes), linear.Zeroed(n.deltas, n.units*rows*n.lanes)
 	n.outputs = linear.Zeroed(n.outputs, roundUp(rows*n.labelSize, laneStep))
+	n.labels = linear.Zeroed(n.labels, len(n.outputs))
 
 	n.constant = linear.Zeroed(n.constant, n.lanes)
 	for lane := range n.lanes {
@@ -112,14 +114,13 @@ func (n *Net) Load(slot int, x, y []float64) {
 		inputStep = 1
 	}
 	for batch, i := 0, 0; i < c.Points; batch++ {
-		labels := n.y[batch*n.batchLabels:]
-		for row, end := 0, min(i+c.Batch, c.Points); i < end; row++ {
-			inputs := n.x[(batch*n.batchRows+row)*n.inputs*n.inputSize:]
+		for row, end := batch*n.batchRows, min(i+c.Batch, c.Points); i < end; row++ {
+			inputs, labels := n.x[row*n.inputs*n.inputSize:], n.y[row*n.labelSize:]
 			for lane := slot; lane < slot+perRow && i < end; lane, i = lane+1, i+1 {
-				if labels[row*n.labelSize+lane] = 0; i >= len(y) {
+				if labels[lane] = 0; i >= len(y) {
 					continue
 				}
-				labels[row*n.labelSize+lane] = y[i]
+				labels[lane] = y[i]
 				for k, input := range x[i*c.Dims:][:c.Dims] {
 					inputs[lane+k*inputStep] = input
 				}

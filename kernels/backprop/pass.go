@@ -11,10 +11,10 @@ func (n *Net) Epoch() error {
 	if n.config.Batch == n.config.Points { // one pass scores this step and finds the next
 		n.step()
 		n.tally = tally{}
-		return n.pass(0, true)
+		return n.pass(0, n.rows, true)
 	}
-	for batch := range len(n.y) / n.batchLabels {
-		if err := n.pass(batch, true); err != nil {
+	for first := 0; first < n.rows; first += n.batchRows {
+		if err := n.pass(first, first+n.batchRows, true); err != nil {
 			return err
 		}
 		n.step()
@@ -25,27 +25,27 @@ func (n *Net) Epoch() error {
 // Evaluate scores every slot's weights.
 func (n *Net) Evaluate() error {
 	n.tally = tally{}
-	for batch := range len(n.y) / n.batchLabels {
-		if err := n.pass(batch, false); err != nil {
-			return err
-		}
-	}
-	return nil
+	return n.pass(0, n.rows, false)
 }
 
 func (n *Net) step() { descend(n.weights, n.velocity, n.pull, 2*n.config.Rate, n.config.Momentum) }
 
-// pass tallies a batch, and may find its gradient, a tile of rows at a time.
-func (n *Net) pass(batch int, learn bool) error {
+// pass tallies some rows, and may find their gradient, a tile at a time.
+func (n *Net) pass(from, to int, learn bool) error {
 	t := &n.tile
-	for first := 0; first < n.batchRows; first += n.tileRows {
-		if rows := min(n.tileRows, n.batchRows-first); rows != t.rows {
+	for first := from; first < to; first += n.tileRows {
+		if rows := min(n.tileRows, to-first); rows != t.rows {
 			n.planTile(rows)
 		}
-		n.point(n.x[(batch*n.batchRows+first)*n.inputs*n.inputSize:])
-		n.forward(n.y[batch*n.batchLabels+first*n.labelSize:])
+		n.point(n.x[first*n.inputs*n.inputSize:])
+		labels := n.y[first*n.labelSize:][:t.rows*n.labelSize]
+		if len(labels) < len(t.outputs) {
+			copy(n.labels, labels)
+			labels = n.labels
+		}
+		n.forward(labels)
 		if learn {
-			n.backward(first > 0)
+			n.backward(first > from)
 		}
 		if n.work += t.rows * n.lanes * (n.inputs*n.units + n.top + 16*n.units + 64); n.work >= workPerPause && n.Pause != nil {
 			n.work = 0
@@ -104,7 +104,10 @@ type tile struct {
 func (n *Net) planTile(rows int) {
 	t, lanes, size := &n.tile, n.lanes, n.weightSize
 	t.rows, t.activity, t.outputs = rows, n.activity[:n.units*rows*lanes], n.outputs[:roundUp(rows*n.labelSize, laneStep)]
-	clear(t.outputs)
+	if padding := rows * n.labelSize; padding < len(t.outputs) {
+		clear(t.outputs[padding:])
+		clear(n.labels[padding:])
+	}
 	for row := range rows {
 		copy(n.activity[(n.units*rows+row)*lanes:], n.constant)
 	}

@@ -17,15 +17,17 @@ TEXT ·contractAVX2(SB), $0-8
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+1, SI
+	JL   done4
 
-outer3:
+loop3:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner4:
+inner5:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -34,269 +36,87 @@ inner4:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth5:
-	VMOVUPS     (R12), Y8
-	VFMADD231PD (R13), Y8, Y0
-	VMOVUPS     32(R12), Y8
-	VFMADD231PD 32(R13), Y8, Y1
-	VMOVUPS     64(R12), Y8
-	VFMADD231PD 64(R13), Y8, Y2
-	VMOVUPS     96(R12), Y8
-	VFMADD231PD 96(R13), Y8, Y3
-	VMOVUPS     128(R12), Y8
-	VFMADD231PD 128(R13), Y8, Y4
-	VMOVUPS     160(R12), Y8
-	VFMADD231PD 160(R13), Y8, Y5
-	VMOVUPS     192(R12), Y8
-	VFMADD231PD 192(R13), Y8, Y6
-	VMOVUPS     224(R12), Y8
-	VFMADD231PD 224(R13), Y8, Y7
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth5
+depth6:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y0
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y1
+	VMOVUPS     64(R15), Y8
+	VFMADD231PD 64(R14), Y8, Y2
+	VMOVUPS     96(R15), Y8
+	VFMADD231PD 96(R14), Y8, Y3
+	VMOVUPS     128(R15), Y8
+	VFMADD231PD 128(R14), Y8, Y4
+	VMOVUPS     160(R15), Y8
+	VFMADD231PD 160(R14), Y8, Y5
+	VMOVUPS     192(R15), Y8
+	VFMADD231PD 192(R14), Y8, Y6
+	VMOVUPS     224(R15), Y8
+	VFMADD231PD 224(R14), Y8, Y7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth6
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store6
-	VADDPD      (R10), Y0, Y0
-	VADDPD      32(R10), Y1, Y1
-	VADDPD      64(R10), Y2, Y2
-	VADDPD      96(R10), Y3, Y3
-	VADDPD      128(R10), Y4, Y4
-	VADDPD      160(R10), Y5, Y5
-	VADDPD      192(R10), Y6, Y6
-	VADDPD      224(R10), Y7, Y7
+	JEQ         store7
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+	VADDPD      64(R11), Y2, Y2
+	VADDPD      96(R11), Y3, Y3
+	VADDPD      128(R11), Y4, Y4
+	VADDPD      160(R11), Y5, Y5
+	VADDPD      192(R11), Y6, Y6
+	VADDPD      224(R11), Y7, Y7
 
-store6:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	VMOVUPS Y4, 128(R10)
-	VMOVUPS Y5, 160(R10)
-	VMOVUPS Y6, 192(R10)
-	VMOVUPS Y7, 224(R10)
+store7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner4
+	JNE     inner5
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer3
+	SUBQ    $+1, SI
+	JGE     loop3
+
+done4:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
 other2:
 	CMPQ DX, $+24
-	JNE  other7
+	JNE  other8
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+2, SI
+	JL   done10
 
-outer8:
+loop9:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner9:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth10:
-	VMOVUPS     (R12), Y6
-	VFMADD231PD (R13), Y6, Y0
-	VMOVUPS     32(R12), Y6
-	VFMADD231PD 32(R13), Y6, Y1
-	VMOVUPS     64(R12), Y6
-	VFMADD231PD 64(R13), Y6, Y2
-	VMOVUPS     96(R12), Y6
-	VFMADD231PD 96(R13), Y6, Y3
-	VMOVUPS     128(R12), Y6
-	VFMADD231PD 128(R13), Y6, Y4
-	VMOVUPS     160(R12), Y6
-	VFMADD231PD 160(R13), Y6, Y5
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth10
-	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store11
-	VADDPD      (R10), Y0, Y0
-	VADDPD      32(R10), Y1, Y1
-	VADDPD      64(R10), Y2, Y2
-	VADDPD      96(R10), Y3, Y3
-	VADDPD      128(R10), Y4, Y4
-	VADDPD      160(R10), Y5, Y5
-
-store11:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	VMOVUPS Y4, 128(R10)
-	VMOVUPS Y5, 160(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner9
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer8
-	VZEROUPPER
-	RET
-
-other7:
-	CMPQ DX, $+16
-	JNE  other12
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer13:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner14:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth15:
-	VMOVUPS     (R12), Y4
-	VFMADD231PD (R13), Y4, Y0
-	VMOVUPS     32(R12), Y4
-	VFMADD231PD 32(R13), Y4, Y1
-	VMOVUPS     64(R12), Y4
-	VFMADD231PD 64(R13), Y4, Y2
-	VMOVUPS     96(R12), Y4
-	VFMADD231PD 96(R13), Y4, Y3
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth15
-	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store16
-	VADDPD      (R10), Y0, Y0
-	VADDPD      32(R10), Y1, Y1
-	VADDPD      64(R10), Y2, Y2
-	VADDPD      96(R10), Y3, Y3
-
-store16:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner14
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer13
-	VZEROUPPER
-	RET
-
-other12:
-	CMPQ DX, $+8
-	JNE  other17
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer18:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner19:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth20:
-	VMOVUPS     (R12), Y2
-	VFMADD231PD (R13), Y2, Y0
-	VMOVUPS     32(R12), Y2
-	VFMADD231PD 32(R13), Y2, Y1
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth20
-	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store21
-	VADDPD      (R10), Y0, Y0
-	VADDPD      32(R10), Y1, Y1
-
-store21:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner19
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer18
-	VZEROUPPER
-	RET
-
-other17:
-other1:
-	CMPQ CX, $+1
-	JNE  other22
-	CMPQ DX, $+32
-	JNE  other23
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer24:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner25:
+inner11:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -305,111 +125,337 @@ inner25:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth26:
-	VPBROADCASTQ (R12), Y8
-	VFMADD231PD  (R13), Y8, Y0
-	VFMADD231PD  32(R13), Y8, Y1
-	VFMADD231PD  64(R13), Y8, Y2
-	VFMADD231PD  96(R13), Y8, Y3
-	VFMADD231PD  128(R13), Y8, Y4
-	VFMADD231PD  160(R13), Y8, Y5
-	VFMADD231PD  192(R13), Y8, Y6
-	VFMADD231PD  224(R13), Y8, Y7
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth26
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store27
-	VADDPD       (R10), Y0, Y0
-	VADDPD       32(R10), Y1, Y1
-	VADDPD       64(R10), Y2, Y2
-	VADDPD       96(R10), Y3, Y3
-	VADDPD       128(R10), Y4, Y4
-	VADDPD       160(R10), Y5, Y5
-	VADDPD       192(R10), Y6, Y6
-	VADDPD       224(R10), Y7, Y7
+depth12:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y0
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y1
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y2
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y3
+	VMOVUPS     128(R15), Y12
+	VFMADD231PD 128(R14), Y12, Y4
+	VMOVUPS     160(R15), Y12
+	VFMADD231PD 160(R14), Y12, Y5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y6
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y7
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y8
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y9
+	VMOVUPS     128(R15), Y12
+	VFMADD231PD 128(R14), Y12, Y10
+	VMOVUPS     160(R15), Y12
+	VFMADD231PD 160(R14), Y12, Y11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth12
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store13
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+	VADDPD      64(R11), Y2, Y2
+	VADDPD      96(R11), Y3, Y3
+	VADDPD      128(R11), Y4, Y4
+	VADDPD      160(R11), Y5, Y5
 
-store27:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	VMOVUPS Y4, 128(R10)
-	VMOVUPS Y5, 160(R10)
-	VMOVUPS Y6, 192(R10)
-	VMOVUPS Y7, 224(R10)
+store13:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store14
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+	VADDPD  128(R11), Y10, Y10
+	VADDPD  160(R11), Y11, Y11
+
+store14:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	VMOVUPS Y10, 128(R11)
+	VMOVUPS Y11, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner25
+	JNE     inner11
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer24
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+2, SI
+	JGE     loop9
+
+done10:
+	ADDQ $+2, SI
+	SUBQ $+1, SI
+	JL   done16
+
+loop15:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner17:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth18:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y6
+	VFMADD231PD (R14), Y6, Y0
+	VMOVUPS     32(R15), Y6
+	VFMADD231PD 32(R14), Y6, Y1
+	VMOVUPS     64(R15), Y6
+	VFMADD231PD 64(R14), Y6, Y2
+	VMOVUPS     96(R15), Y6
+	VFMADD231PD 96(R14), Y6, Y3
+	VMOVUPS     128(R15), Y6
+	VFMADD231PD 128(R14), Y6, Y4
+	VMOVUPS     160(R15), Y6
+	VFMADD231PD 160(R14), Y6, Y5
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth18
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store19
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+	VADDPD      64(R11), Y2, Y2
+	VADDPD      96(R11), Y3, Y3
+	VADDPD      128(R11), Y4, Y4
+	VADDPD      160(R11), Y5, Y5
+
+store19:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner17
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop15
+
+done16:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other23:
-	CMPQ DX, $+24
-	JNE  other28
+other8:
+	CMPQ DX, $+16
+	JNE  other20
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+3, SI
+	JL   done22
 
-outer29:
+loop21:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner23:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth24:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y0
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y1
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y2
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y4
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y5
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y6
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y7
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y8
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y9
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y10
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth24
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store25
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+	VADDPD      64(R11), Y2, Y2
+	VADDPD      96(R11), Y3, Y3
+
+store25:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store26
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store26:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store27
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store27:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner23
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+3, SI
+	JGE     loop21
+
+done22:
+	ADDQ $+3, SI
+	SUBQ $+1, SI
+	JL   done29
+
+loop28:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
 inner30:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
 depth31:
-	VPBROADCASTQ (R12), Y6
-	VFMADD231PD  (R13), Y6, Y0
-	VFMADD231PD  32(R13), Y6, Y1
-	VFMADD231PD  64(R13), Y6, Y2
-	VFMADD231PD  96(R13), Y6, Y3
-	VFMADD231PD  128(R13), Y6, Y4
-	VFMADD231PD  160(R13), Y6, Y5
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth31
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store32
-	VADDPD       (R10), Y0, Y0
-	VADDPD       32(R10), Y1, Y1
-	VADDPD       64(R10), Y2, Y2
-	VADDPD       96(R10), Y3, Y3
-	VADDPD       128(R10), Y4, Y4
-	VADDPD       160(R10), Y5, Y5
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y4
+	VFMADD231PD (R14), Y4, Y0
+	VMOVUPS     32(R15), Y4
+	VFMADD231PD 32(R14), Y4, Y1
+	VMOVUPS     64(R15), Y4
+	VFMADD231PD 64(R14), Y4, Y2
+	VMOVUPS     96(R15), Y4
+	VFMADD231PD 96(R14), Y4, Y3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth31
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store32
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+	VADDPD      64(R11), Y2, Y2
+	VADDPD      96(R11), Y3, Y3
 
 store32:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	VMOVUPS Y4, 128(R10)
-	VMOVUPS Y5, 160(R10)
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
@@ -418,140 +464,32 @@ store32:
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer29
+	SUBQ    $+1, SI
+	JGE     loop28
+
+done29:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other28:
-	CMPQ DX, $+16
+other20:
+	CMPQ DX, $+8
 	JNE  other33
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+4, SI
+	JL   done35
 
-outer34:
+loop34:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner35:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth36:
-	VPBROADCASTQ (R12), Y4
-	VFMADD231PD  (R13), Y4, Y0
-	VFMADD231PD  32(R13), Y4, Y1
-	VFMADD231PD  64(R13), Y4, Y2
-	VFMADD231PD  96(R13), Y4, Y3
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth36
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store37
-	VADDPD       (R10), Y0, Y0
-	VADDPD       32(R10), Y1, Y1
-	VADDPD       64(R10), Y2, Y2
-	VADDPD       96(R10), Y3, Y3
-
-store37:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner35
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer34
-	VZEROUPPER
-	RET
-
-other33:
-	CMPQ DX, $+8
-	JNE  other38
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer39:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner40:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth41:
-	VPBROADCASTQ (R12), Y2
-	VFMADD231PD  (R13), Y2, Y0
-	VFMADD231PD  32(R13), Y2, Y1
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth41
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store42
-	VADDPD       (R10), Y0, Y0
-	VADDPD       32(R10), Y1, Y1
-
-store42:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner40
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer39
-	VZEROUPPER
-	RET
-
-other38:
-other22:
-	CMPQ CX, $+2
-	JNE  other43
-	CMPQ DX, $+32
-	JNE  other44
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer45:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner46:
+inner36:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -560,31 +498,791 @@ inner46:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth47:
-	VMOVUPS     (R12), Y8
-	VFMADD231PD (R13), Y8, Y0
-	VMOVUPS     32(R12), Y8
-	VFMADD231PD 32(R13), Y8, Y1
-	VMOVUPS     64(R12), Y8
-	VFMADD231PD 64(R13), Y8, Y2
-	VMOVUPS     96(R12), Y8
-	VFMADD231PD 96(R13), Y8, Y3
-	VMOVUPS     128(R12), Y8
-	VFMADD231PD 128(R13), Y8, Y4
-	VMOVUPS     160(R12), Y8
-	VFMADD231PD 160(R13), Y8, Y5
-	VMOVUPS     192(R12), Y8
-	VFMADD231PD 192(R13), Y8, Y6
-	VMOVUPS     224(R12), Y8
-	VFMADD231PD 224(R13), Y8, Y7
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth47
+depth37:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y0
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y2
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y4
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y6
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth37
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store38
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+
+store38:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store39
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store39:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store40
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store40:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store41
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store41:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner36
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop34
+
+done35:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done43
+
+loop42:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner44:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth45:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y2
+	VFMADD231PD (R14), Y2, Y0
+	VMOVUPS     32(R15), Y2
+	VFMADD231PD 32(R14), Y2, Y1
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth45
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store46
+	VADDPD      (R11), Y0, Y0
+	VADDPD      32(R11), Y1, Y1
+
+store46:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner44
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop42
+
+done43:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other33:
+other1:
+	CMPQ CX, $+1
+	JNE  other47
+	CMPQ DX, $+32
+	JNE  other48
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+1, SI
+	JL   done50
+
+loop49:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner51:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth52:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y8
+	VFMADD231PD  (R14), Y8, Y0
+	VFMADD231PD  32(R14), Y8, Y1
+	VFMADD231PD  64(R14), Y8, Y2
+	VFMADD231PD  96(R14), Y8, Y3
+	VFMADD231PD  128(R14), Y8, Y4
+	VFMADD231PD  160(R14), Y8, Y5
+	VFMADD231PD  192(R14), Y8, Y6
+	VFMADD231PD  224(R14), Y8, Y7
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth52
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store53
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+	VADDPD       192(R11), Y6, Y6
+	VADDPD       224(R11), Y7, Y7
+
+store53:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner51
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop49
+
+done50:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other48:
+	CMPQ DX, $+24
+	JNE  other54
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+2, SI
+	JL   done56
+
+loop55:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner57:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth58:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y0
+	VFMADD231PD  32(R14), Y12, Y1
+	VFMADD231PD  64(R14), Y12, Y2
+	VFMADD231PD  96(R14), Y12, Y3
+	VFMADD231PD  128(R14), Y12, Y4
+	VFMADD231PD  160(R14), Y12, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y6
+	VFMADD231PD  32(R14), Y12, Y7
+	VFMADD231PD  64(R14), Y12, Y8
+	VFMADD231PD  96(R14), Y12, Y9
+	VFMADD231PD  128(R14), Y12, Y10
+	VFMADD231PD  160(R14), Y12, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth58
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store59
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+
+store59:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store60
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+	VADDPD  128(R11), Y10, Y10
+	VADDPD  160(R11), Y11, Y11
+
+store60:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	VMOVUPS Y10, 128(R11)
+	VMOVUPS Y11, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner57
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+2, SI
+	JGE     loop55
+
+done56:
+	ADDQ $+2, SI
+	SUBQ $+1, SI
+	JL   done62
+
+loop61:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner63:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth64:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y6
+	VFMADD231PD  (R14), Y6, Y0
+	VFMADD231PD  32(R14), Y6, Y1
+	VFMADD231PD  64(R14), Y6, Y2
+	VFMADD231PD  96(R14), Y6, Y3
+	VFMADD231PD  128(R14), Y6, Y4
+	VFMADD231PD  160(R14), Y6, Y5
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth64
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store65
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+
+store65:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner63
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop61
+
+done62:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other54:
+	CMPQ DX, $+16
+	JNE  other66
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+3, SI
+	JL   done68
+
+loop67:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner69:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth70:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y0
+	VFMADD231PD  32(R14), Y12, Y1
+	VFMADD231PD  64(R14), Y12, Y2
+	VFMADD231PD  96(R14), Y12, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y4
+	VFMADD231PD  32(R14), Y12, Y5
+	VFMADD231PD  64(R14), Y12, Y6
+	VFMADD231PD  96(R14), Y12, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y8
+	VFMADD231PD  32(R14), Y12, Y9
+	VFMADD231PD  64(R14), Y12, Y10
+	VFMADD231PD  96(R14), Y12, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth70
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store71
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+
+store71:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store72
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store72:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store73
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store73:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner69
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+3, SI
+	JGE     loop67
+
+done68:
+	ADDQ $+3, SI
+	SUBQ $+1, SI
+	JL   done75
+
+loop74:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner76:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth77:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y4
+	VFMADD231PD  (R14), Y4, Y0
+	VFMADD231PD  32(R14), Y4, Y1
+	VFMADD231PD  64(R14), Y4, Y2
+	VFMADD231PD  96(R14), Y4, Y3
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth77
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store78
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+
+store78:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner76
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop74
+
+done75:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other66:
+	CMPQ DX, $+8
+	JNE  other79
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done81
+
+loop80:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner82:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth83:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y8
+	VFMADD231PD  (R14), Y8, Y0
+	VFMADD231PD  32(R14), Y8, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y8
+	VFMADD231PD  (R14), Y8, Y2
+	VFMADD231PD  32(R14), Y8, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y8
+	VFMADD231PD  (R14), Y8, Y4
+	VFMADD231PD  32(R14), Y8, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y8
+	VFMADD231PD  (R14), Y8, Y6
+	VFMADD231PD  32(R14), Y8, Y7
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth83
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store84
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store84:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store85
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store85:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store86
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store86:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store87
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store87:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner82
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop80
+
+done81:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done89
+
+loop88:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner90:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth91:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y2
+	VFMADD231PD  (R14), Y2, Y0
+	VFMADD231PD  32(R14), Y2, Y1
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth91
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store92
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store92:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner90
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop88
+
+done89:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other79:
+other47:
+	CMPQ CX, $+2
+	JNE  other93
+	CMPQ DX, $+32
+	JNE  other94
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+1, SI
+	JL   done96
+
+loop95:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner97:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth98:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y0
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y1
+	VMOVUPS     64(R15), Y8
+	VFMADD231PD 64(R14), Y8, Y2
+	VMOVUPS     96(R15), Y8
+	VFMADD231PD 96(R14), Y8, Y3
+	VMOVUPS     128(R15), Y8
+	VFMADD231PD 128(R14), Y8, Y4
+	VMOVUPS     160(R15), Y8
+	VFMADD231PD 160(R14), Y8, Y5
+	VMOVUPS     192(R15), Y8
+	VFMADD231PD 192(R14), Y8, Y6
+	VMOVUPS     224(R15), Y8
+	VFMADD231PD 224(R14), Y8, Y7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth98
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y0, Y0
@@ -597,67 +1295,93 @@ depth47:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store48
-	VADDSD      (R10), X0, X0
+	JEQ         store99
+	VADDSD      (R11), X0, X0
 
-store48:
-	VMOVSD X0, (R10)
+store99:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner46
+	JNE    inner97
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer45
+	SUBQ   $+1, SI
+	JGE    loop95
+
+done96:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other44:
+other94:
 	CMPQ DX, $+24
-	JNE  other49
+	JNE  other100
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+2, SI
+	JL   done102
 
-outer50:
+loop101:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner51:
+inner103:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth52:
-	VMOVUPS     (R12), Y6
-	VFMADD231PD (R13), Y6, Y0
-	VMOVUPS     32(R12), Y6
-	VFMADD231PD 32(R13), Y6, Y1
-	VMOVUPS     64(R12), Y6
-	VFMADD231PD 64(R13), Y6, Y2
-	VMOVUPS     96(R12), Y6
-	VFMADD231PD 96(R13), Y6, Y3
-	VMOVUPS     128(R12), Y6
-	VFMADD231PD 128(R13), Y6, Y4
-	VMOVUPS     160(R12), Y6
-	VFMADD231PD 160(R13), Y6, Y5
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth52
+depth104:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y0
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y1
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y2
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y3
+	VMOVUPS     128(R15), Y12
+	VFMADD231PD 128(R14), Y12, Y4
+	VMOVUPS     160(R15), Y12
+	VFMADD231PD 160(R14), Y12, Y5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y6
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y7
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y8
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y9
+	VMOVUPS     128(R15), Y12
+	VFMADD231PD 128(R14), Y12, Y10
+	VMOVUPS     160(R15), Y12
+	VFMADD231PD 160(R14), Y12, Y11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth104
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y0, Y0
@@ -668,61 +1392,181 @@ depth52:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store53
-	VADDSD      (R10), X0, X0
+	JEQ         store105
+	VADDSD      (R11), X0, X0
 
-store53:
-	VMOVSD X0, (R10)
+store105:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y8, Y6, Y6
+	VADDPD     Y9, Y7, Y7
+	VADDPD     Y10, Y6, Y6
+	VADDPD     Y11, Y7, Y7
+	VADDPD     Y7, Y6, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y0
+	VADDPD     Y0, Y6, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store106
+	VADDSD     (R11), X0, X0
+
+store106:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner51
+	JNE    inner103
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer50
-	VZEROUPPER
-	RET
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+2, SI
+	JGE    loop101
 
-other49:
-	CMPQ DX, $+16
-	JNE  other54
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done102:
+	ADDQ $+2, SI
+	SUBQ $+1, SI
+	JL   done108
 
-outer55:
+loop107:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner56:
+inner109:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth57:
-	VMOVUPS     (R12), Y4
-	VFMADD231PD (R13), Y4, Y0
-	VMOVUPS     32(R12), Y4
-	VFMADD231PD 32(R13), Y4, Y1
-	VMOVUPS     64(R12), Y4
-	VFMADD231PD 64(R13), Y4, Y2
-	VMOVUPS     96(R12), Y4
-	VFMADD231PD 96(R13), Y4, Y3
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth57
+depth110:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y6
+	VFMADD231PD (R14), Y6, Y0
+	VMOVUPS     32(R15), Y6
+	VFMADD231PD 32(R14), Y6, Y1
+	VMOVUPS     64(R15), Y6
+	VFMADD231PD 64(R14), Y6, Y2
+	VMOVUPS     96(R15), Y6
+	VFMADD231PD 96(R14), Y6, Y3
+	VMOVUPS     128(R15), Y6
+	VFMADD231PD 128(R14), Y6, Y4
+	VMOVUPS     160(R15), Y6
+	VFMADD231PD 160(R14), Y6, Y5
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth110
+	VADDPD      Y2, Y0, Y0
+	VADDPD      Y3, Y1, Y1
+	VADDPD      Y4, Y0, Y0
+	VADDPD      Y5, Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	VPSHUFD     $0x4e, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store111
+	VADDSD      (R11), X0, X0
+
+store111:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner109
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+1, SI
+	JGE    loop107
+
+done108:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other100:
+	CMPQ DX, $+16
+	JNE  other112
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+3, SI
+	JL   done114
+
+loop113:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner115:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth116:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y0
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y1
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y2
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y4
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y5
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y6
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y7
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y12
+	VFMADD231PD (R14), Y12, Y8
+	VMOVUPS     32(R15), Y12
+	VFMADD231PD 32(R14), Y12, Y9
+	VMOVUPS     64(R15), Y12
+	VFMADD231PD 64(R14), Y12, Y10
+	VMOVUPS     96(R15), Y12
+	VFMADD231PD 96(R14), Y12, Y11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth116
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y1, Y0, Y0
@@ -731,81 +1575,304 @@ depth57:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store58
-	VADDSD      (R10), X0, X0
+	JEQ         store117
+	VADDSD      (R11), X0, X0
 
-store58:
-	VMOVSD X0, (R10)
+store117:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y5, Y4, Y4
+	VPERM2F128 $0x01, Y4, Y4, Y0
+	VADDPD     Y0, Y4, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store118
+	VADDSD     (R11), X0, X0
+
+store118:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y10, Y8, Y8
+	VADDPD     Y11, Y9, Y9
+	VADDPD     Y9, Y8, Y8
+	VPERM2F128 $0x01, Y8, Y8, Y0
+	VADDPD     Y0, Y8, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store119
+	VADDSD     (R11), X0, X0
+
+store119:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner56
+	JNE    inner115
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer55
-	VZEROUPPER
-	RET
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+3, SI
+	JGE    loop113
 
-other54:
-	CMPQ DX, $+8
-	JNE  other59
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done114:
+	ADDQ $+3, SI
+	SUBQ $+1, SI
+	JL   done121
 
-outer60:
+loop120:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner61:
+inner122:
+	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth62:
-	VMOVUPS     (R12), Y2
-	VFMADD231PD (R13), Y2, Y0
-	VMOVUPS     32(R12), Y2
-	VFMADD231PD 32(R13), Y2, Y1
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth62
+depth123:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y4
+	VFMADD231PD (R14), Y4, Y0
+	VMOVUPS     32(R15), Y4
+	VFMADD231PD 32(R14), Y4, Y1
+	VMOVUPS     64(R15), Y4
+	VFMADD231PD 64(R14), Y4, Y2
+	VMOVUPS     96(R15), Y4
+	VFMADD231PD 96(R14), Y4, Y3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth123
+	VADDPD      Y2, Y0, Y0
+	VADDPD      Y3, Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VPERM2F128  $0x01, Y0, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store63
-	VADDSD      (R10), X0, X0
+	JEQ         store124
+	VADDSD      (R11), X0, X0
 
-store63:
-	VMOVSD X0, (R10)
+store124:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner61
+	JNE    inner122
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer60
+	SUBQ   $+1, SI
+	JGE    loop120
+
+done121:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other59:
-other43:
+other112:
+	CMPQ DX, $+8
+	JNE  other125
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done127
+
+loop126:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner128:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth129:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y0
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y2
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y4
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Y8
+	VFMADD231PD (R14), Y8, Y6
+	VMOVUPS     32(R15), Y8
+	VFMADD231PD 32(R14), Y8, Y7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth129
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	VPSHUFD     $0x4e, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store130
+	VADDSD      (R11), X0, X0
+
+store130:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y3, Y2, Y2
+	VPERM2F128 $0x01, Y2, Y2, Y0
+	VADDPD     Y0, Y2, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store131
+	VADDSD     (R11), X0, X0
+
+store131:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y5, Y4, Y4
+	VPERM2F128 $0x01, Y4, Y4, Y0
+	VADDPD     Y0, Y4, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store132
+	VADDSD     (R11), X0, X0
+
+store132:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Y7, Y6, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y0
+	VADDPD     Y0, Y6, Y0
+	VPSHUFD    $0x4e, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store133
+	VADDSD     (R11), X0, X0
+
+store133:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner128
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+4, SI
+	JGE    loop126
+
+done127:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done135
+
+loop134:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner136:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth137:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Y2
+	VFMADD231PD (R14), Y2, Y0
+	VMOVUPS     32(R15), Y2
+	VFMADD231PD 32(R14), Y2, Y1
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth137
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	VPSHUFD     $0x4e, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store138
+	VADDSD      (R11), X0, X0
+
+store138:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner136
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+1, SI
+	JGE    loop134
+
+done135:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other125:
+other93:
 	VZEROUPPER
 	RET
 
@@ -823,204 +1890,332 @@ TEXT ·contractAVX512(SB), $0-8
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+4, SI
+	JL   done4
 
-outer3:
+loop3:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner4:
+inner5:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth5:
-	VMOVUPS     (R12), Z4
-	VFMADD231PD (R13), Z4, Z0
-	VMOVUPS     64(R12), Z4
-	VFMADD231PD 64(R13), Z4, Z1
-	VMOVUPS     128(R12), Z4
-	VFMADD231PD 128(R13), Z4, Z2
-	VMOVUPS     192(R12), Z4
-	VFMADD231PD 192(R13), Z4, Z3
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth5
+depth6:
+	VMOVUPS     (R14), Z16
+	VMOVUPS     64(R14), Z17
+	VMOVUPS     128(R14), Z18
+	VMOVUPS     192(R14), Z19
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z0
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z1
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z2
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z4
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z5
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z6
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z7
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z8
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z9
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z10
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z11
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z12
+	VMOVUPS     64(R15), Z16
+	VFMADD231PD Z17, Z16, Z13
+	VMOVUPS     128(R15), Z16
+	VFMADD231PD Z18, Z16, Z14
+	VMOVUPS     192(R15), Z16
+	VFMADD231PD Z19, Z16, Z15
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth6
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store6
-	VADDPD      (R10), Z0, Z0
-	VADDPD      64(R10), Z1, Z1
-	VADDPD      128(R10), Z2, Z2
-	VADDPD      192(R10), Z3, Z3
+	JEQ         store7
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
+	VADDPD      128(R11), Z2, Z2
+	VADDPD      192(R11), Z3, Z3
 
-store6:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	VMOVUPS Z2, 128(R10)
-	VMOVUPS Z3, 192(R10)
+store7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store8
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
+	VADDPD  128(R11), Z6, Z6
+	VADDPD  192(R11), Z7, Z7
+
+store8:
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store9
+	VADDPD  (R11), Z8, Z8
+	VADDPD  64(R11), Z9, Z9
+	VADDPD  128(R11), Z10, Z10
+	VADDPD  192(R11), Z11, Z11
+
+store9:
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store10
+	VADDPD  (R11), Z12, Z12
+	VADDPD  64(R11), Z13, Z13
+	VADDPD  128(R11), Z14, Z14
+	VADDPD  192(R11), Z15, Z15
+
+store10:
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner4
+	JNE     inner5
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer3
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop3
+
+done4:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done12
+
+loop11:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner13:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth14:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z4
+	VFMADD231PD (R14), Z4, Z0
+	VMOVUPS     64(R15), Z4
+	VFMADD231PD 64(R14), Z4, Z1
+	VMOVUPS     128(R15), Z4
+	VFMADD231PD 128(R14), Z4, Z2
+	VMOVUPS     192(R15), Z4
+	VFMADD231PD 192(R14), Z4, Z3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth14
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store15
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
+	VADDPD      128(R11), Z2, Z2
+	VADDPD      192(R11), Z3, Z3
+
+store15:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner13
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop11
+
+done12:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
 other2:
 	CMPQ DX, $+24
-	JNE  other7
+	JNE  other16
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+4, SI
+	JL   done18
 
-outer8:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner9:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth10:
-	VMOVUPS     (R12), Z3
-	VFMADD231PD (R13), Z3, Z0
-	VMOVUPS     64(R12), Z3
-	VFMADD231PD 64(R13), Z3, Z1
-	VMOVUPS     128(R12), Z3
-	VFMADD231PD 128(R13), Z3, Z2
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth10
-	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store11
-	VADDPD      (R10), Z0, Z0
-	VADDPD      64(R10), Z1, Z1
-	VADDPD      128(R10), Z2, Z2
-
-store11:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	VMOVUPS Z2, 128(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner9
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer8
-	VZEROUPPER
-	RET
-
-other7:
-	CMPQ DX, $+16
-	JNE  other12
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer13:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner14:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth15:
-	VMOVUPS     (R12), Z2
-	VFMADD231PD (R13), Z2, Z0
-	VMOVUPS     64(R12), Z2
-	VFMADD231PD 64(R13), Z2, Z1
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth15
-	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store16
-	VADDPD      (R10), Z0, Z0
-	VADDPD      64(R10), Z1, Z1
-
-store16:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner14
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer13
-	VZEROUPPER
-	RET
-
-other12:
-	CMPQ DX, $+8
-	JNE  other17
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer18:
+loop17:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
 inner19:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
 depth20:
-	VMOVUPS     (R12), Z1
-	VFMADD231PD (R13), Z1, Z0
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
+	VMOVUPS     (R14), Z12
+	VMOVUPS     64(R14), Z13
+	VMOVUPS     128(R14), Z14
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z0
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z1
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z2
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z3
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z4
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z6
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z7
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z8
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z9
+	VMOVUPS     64(R15), Z12
+	VFMADD231PD Z13, Z12, Z10
+	VMOVUPS     128(R15), Z12
+	VFMADD231PD Z14, Z12, Z11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
 	JNE         depth20
 	CMPB        contraction_adds+0(AX), $+0
 	JEQ         store21
-	VADDPD      (R10), Z0, Z0
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
+	VADDPD      128(R11), Z2, Z2
 
 store21:
-	VMOVUPS Z0, (R10)
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store22
+	VADDPD  (R11), Z3, Z3
+	VADDPD  64(R11), Z4, Z4
+	VADDPD  128(R11), Z5, Z5
+
+store22:
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store23
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+	VADDPD  128(R11), Z8, Z8
+
+store23:
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store24
+	VADDPD  (R11), Z9, Z9
+	VADDPD  64(R11), Z10, Z10
+	VADDPD  128(R11), Z11, Z11
+
+store24:
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
@@ -1029,266 +2224,1164 @@ store21:
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer18
-	VZEROUPPER
-	RET
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop17
 
-other17:
-other1:
-	CMPQ CX, $+1
-	JNE  other22
-	CMPQ DX, $+32
-	JNE  other23
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done18:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done26
 
-outer24:
+loop25:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner25:
+inner27:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth28:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z3
+	VFMADD231PD (R14), Z3, Z0
+	VMOVUPS     64(R15), Z3
+	VFMADD231PD 64(R14), Z3, Z1
+	VMOVUPS     128(R15), Z3
+	VFMADD231PD 128(R14), Z3, Z2
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth28
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store29
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
+	VADDPD      128(R11), Z2, Z2
+
+store29:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner27
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop25
+
+done26:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other16:
+	CMPQ DX, $+16
+	JNE  other30
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done32
+
+loop31:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner33:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth26:
-	VPBROADCASTQ (R12), Z4
-	VFMADD231PD  (R13), Z4, Z0
-	VFMADD231PD  64(R13), Z4, Z1
-	VFMADD231PD  128(R13), Z4, Z2
-	VFMADD231PD  192(R13), Z4, Z3
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth26
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store27
-	VADDPD       (R10), Z0, Z0
-	VADDPD       64(R10), Z1, Z1
-	VADDPD       128(R10), Z2, Z2
-	VADDPD       192(R10), Z3, Z3
+depth34:
+	VMOVUPS     (R14), Z8
+	VMOVUPS     64(R14), Z9
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z0
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z2
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z4
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z6
+	VMOVUPS     64(R15), Z8
+	VFMADD231PD Z9, Z8, Z7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth34
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store35
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
 
-store27:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	VMOVUPS Z2, 128(R10)
-	VMOVUPS Z3, 192(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner25
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer24
-	VZEROUPPER
-	RET
+store35:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store36
+	VADDPD  (R11), Z2, Z2
+	VADDPD  64(R11), Z3, Z3
 
-other23:
-	CMPQ DX, $+24
-	JNE  other28
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer29:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner30:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth31:
-	VPBROADCASTQ (R12), Z3
-	VFMADD231PD  (R13), Z3, Z0
-	VFMADD231PD  64(R13), Z3, Z1
-	VFMADD231PD  128(R13), Z3, Z2
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth31
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store32
-	VADDPD       (R10), Z0, Z0
-	VADDPD       64(R10), Z1, Z1
-	VADDPD       128(R10), Z2, Z2
-
-store32:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	VMOVUPS Z2, 128(R10)
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner30
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer29
-	VZEROUPPER
-	RET
-
-other28:
-	CMPQ DX, $+16
-	JNE  other33
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
-
-outer34:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner35:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
-
-depth36:
-	VPBROADCASTQ (R12), Z2
-	VFMADD231PD  (R13), Z2, Z0
-	VFMADD231PD  64(R13), Z2, Z1
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth36
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store37
-	VADDPD       (R10), Z0, Z0
-	VADDPD       64(R10), Z1, Z1
+store36:
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store37
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
 
 store37:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store38
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+
+store38:
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner35
+	JNE     inner33
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer34
-	VZEROUPPER
-	RET
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop31
 
-other33:
-	CMPQ DX, $+8
-	JNE  other38
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done32:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done40
 
-outer39:
+loop39:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner40:
+inner41:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z1, Z1, Z1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth41:
-	VPBROADCASTQ (R12), Z1
-	VFMADD231PD  (R13), Z1, Z0
-	ADDQ         contraction_depth+8(AX), R12
-	ADDQ         contraction_depth+16(AX), R13
-	DECQ         R11
-	JNE          depth41
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store42
-	VADDPD       (R10), Z0, Z0
+depth42:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z2
+	VFMADD231PD (R14), Z2, Z0
+	VMOVUPS     64(R15), Z2
+	VFMADD231PD 64(R14), Z2, Z1
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth42
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store43
+	VADDPD      (R11), Z0, Z0
+	VADDPD      64(R11), Z1, Z1
 
-store42:
-	VMOVUPS Z0, (R10)
+store43:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner40
+	JNE     inner41
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	DECQ    SI
-	JNE     outer39
+	SUBQ    $+1, SI
+	JGE     loop39
+
+done40:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other38:
-other22:
-	CMPQ CX, $+2
-	JNE  other43
-	CMPQ DX, $+32
+other30:
+	CMPQ DX, $+8
 	JNE  other44
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+4, SI
+	JL   done46
 
-outer45:
+loop45:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner46:
+inner47:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth47:
-	VMOVUPS     (R12), Z4
-	VFMADD231PD (R13), Z4, Z0
-	VMOVUPS     64(R12), Z4
-	VFMADD231PD 64(R13), Z4, Z1
-	VMOVUPS     128(R12), Z4
-	VFMADD231PD 128(R13), Z4, Z2
-	VMOVUPS     192(R12), Z4
-	VFMADD231PD 192(R13), Z4, Z3
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth47
+depth48:
+	VMOVUPS     (R14), Z4
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z0
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z2
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth48
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store49
+	VADDPD      (R11), Z0, Z0
+
+store49:
+	VMOVUPS Z0, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store50
+	VADDPD  (R11), Z1, Z1
+
+store50:
+	VMOVUPS Z1, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store51
+	VADDPD  (R11), Z2, Z2
+
+store51:
+	VMOVUPS Z2, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store52
+	VADDPD  (R11), Z3, Z3
+
+store52:
+	VMOVUPS Z3, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner47
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop45
+
+done46:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done54
+
+loop53:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner55:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth56:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z1
+	VFMADD231PD (R14), Z1, Z0
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth56
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store57
+	VADDPD      (R11), Z0, Z0
+
+store57:
+	VMOVUPS Z0, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner55
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop53
+
+done54:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other44:
+other1:
+	CMPQ CX, $+1
+	JNE  other58
+	CMPQ DX, $+32
+	JNE  other59
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done61
+
+loop60:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner62:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth63:
+	VMOVUPS      (R14), Z16
+	VMOVUPS      64(R14), Z17
+	VMOVUPS      128(R14), Z18
+	VMOVUPS      192(R14), Z19
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth63
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store64
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+	VADDPD       128(R11), Z2, Z2
+	VADDPD       192(R11), Z3, Z3
+
+store64:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store65
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
+	VADDPD  128(R11), Z6, Z6
+	VADDPD  192(R11), Z7, Z7
+
+store65:
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store66
+	VADDPD  (R11), Z8, Z8
+	VADDPD  64(R11), Z9, Z9
+	VADDPD  128(R11), Z10, Z10
+	VADDPD  192(R11), Z11, Z11
+
+store66:
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store67
+	VADDPD  (R11), Z12, Z12
+	VADDPD  64(R11), Z13, Z13
+	VADDPD  128(R11), Z14, Z14
+	VADDPD  192(R11), Z15, Z15
+
+store67:
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner62
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop60
+
+done61:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done69
+
+loop68:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner70:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth71:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z4
+	VFMADD231PD  (R14), Z4, Z0
+	VFMADD231PD  64(R14), Z4, Z1
+	VFMADD231PD  128(R14), Z4, Z2
+	VFMADD231PD  192(R14), Z4, Z3
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth71
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store72
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+	VADDPD       128(R11), Z2, Z2
+	VADDPD       192(R11), Z3, Z3
+
+store72:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner70
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop68
+
+done69:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ DX, $+24
+	JNE  other73
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done75
+
+loop74:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner76:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth77:
+	VMOVUPS      (R14), Z12
+	VMOVUPS      64(R14), Z13
+	VMOVUPS      128(R14), Z14
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth77
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store78
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+	VADDPD       128(R11), Z2, Z2
+
+store78:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store79
+	VADDPD  (R11), Z3, Z3
+	VADDPD  64(R11), Z4, Z4
+	VADDPD  128(R11), Z5, Z5
+
+store79:
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store80
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+	VADDPD  128(R11), Z8, Z8
+
+store80:
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store81
+	VADDPD  (R11), Z9, Z9
+	VADDPD  64(R11), Z10, Z10
+	VADDPD  128(R11), Z11, Z11
+
+store81:
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner76
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop74
+
+done75:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done83
+
+loop82:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner84:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth85:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z3
+	VFMADD231PD  (R14), Z3, Z0
+	VFMADD231PD  64(R14), Z3, Z1
+	VFMADD231PD  128(R14), Z3, Z2
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth85
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store86
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+	VADDPD       128(R11), Z2, Z2
+
+store86:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner84
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop82
+
+done83:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other73:
+	CMPQ DX, $+16
+	JNE  other87
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done89
+
+loop88:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner90:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth91:
+	VMOVUPS      (R14), Z8
+	VMOVUPS      64(R14), Z9
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth91
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store92
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+
+store92:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store93
+	VADDPD  (R11), Z2, Z2
+	VADDPD  64(R11), Z3, Z3
+
+store93:
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store94
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
+
+store94:
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store95
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+
+store95:
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner90
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop88
+
+done89:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done97
+
+loop96:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner98:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth99:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z2
+	VFMADD231PD  (R14), Z2, Z0
+	VFMADD231PD  64(R14), Z2, Z1
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth99
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store100
+	VADDPD       (R11), Z0, Z0
+	VADDPD       64(R11), Z1, Z1
+
+store100:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner98
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop96
+
+done97:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other87:
+	CMPQ DX, $+8
+	JNE  other101
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done103
+
+loop102:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner104:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth105:
+	VMOVUPS      (R14), Z4
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth105
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store106
+	VADDPD       (R11), Z0, Z0
+
+store106:
+	VMOVUPS Z0, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store107
+	VADDPD  (R11), Z1, Z1
+
+store107:
+	VMOVUPS Z1, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store108
+	VADDPD  (R11), Z2, Z2
+
+store108:
+	VMOVUPS Z2, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store109
+	VADDPD  (R11), Z3, Z3
+
+store109:
+	VMOVUPS Z3, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner104
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop102
+
+done103:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done111
+
+loop110:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner112:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth113:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Z1
+	VFMADD231PD  (R14), Z1, Z0
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth113
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store114
+	VADDPD       (R11), Z0, Z0
+
+store114:
+	VMOVUPS Z0, (R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner112
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop110
+
+done111:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other101:
+other58:
+	CMPQ CX, $+2
+	JNE  other115
+	CMPQ DX, $+32
+	JNE  other116
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done118
+
+loop117:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner119:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth120:
+	VMOVUPS     (R14), Z16
+	VMOVUPS     64(R14), Z17
+	VMOVUPS     128(R14), Z18
+	VMOVUPS     192(R14), Z19
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z0
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z1
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z2
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z4
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z5
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z6
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z7
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z8
+	VMOVUPS     64(R15), Z20
+	VFMADD231PD Z17, Z20, Z9
+	VMOVUPS     128(R15), Z20
+	VFMADD231PD Z18, Z20, Z10
+	VMOVUPS     192(R15), Z20
+	VFMADD231PD Z19, Z20, Z11
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z20
+	VFMADD231PD Z16, Z20, Z12
+	VMOVUPS     64(R15), Z16
+	VFMADD231PD Z17, Z16, Z13
+	VMOVUPS     128(R15), Z16
+	VFMADD231PD Z18, Z16, Z14
+	VMOVUPS     192(R15), Z16
+	VFMADD231PD Z19, Z16, Z15
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth120
 	VADDPD      Z1, Z0, Z0
 	VADDPD      Z2, Z0, Z0
 	VADDPD      Z3, Z0, Z0
@@ -1299,58 +3392,217 @@ depth47:
 	VPSHUFD     $0x4e, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store48
-	VADDSD      (R10), X0, X0
+	JEQ         store121
+	VADDSD      (R11), X0, X0
 
-store48:
-	VMOVSD X0, (R10)
+store121:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z5, Z4, Z4
+	VADDPD     Z6, Z4, Z4
+	VADDPD     Z7, Z4, Z4
+	VSHUFF64X2 $0x4e, Z4, Z4, Z0
+	VADDPD     Z0, Z4, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store122
+	VADDSD     (R11), X0, X0
+
+store122:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z9, Z8, Z8
+	VADDPD     Z10, Z8, Z8
+	VADDPD     Z11, Z8, Z8
+	VSHUFF64X2 $0x4e, Z8, Z8, Z0
+	VADDPD     Z0, Z8, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store123
+	VADDSD     (R11), X0, X0
+
+store123:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z13, Z12, Z12
+	VADDPD     Z14, Z12, Z12
+	VADDPD     Z15, Z12, Z12
+	VSHUFF64X2 $0x4e, Z12, Z12, Z0
+	VADDPD     Z0, Z12, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store124
+	VADDSD     (R11), X0, X0
+
+store124:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner46
+	JNE    inner119
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer45
-	VZEROUPPER
-	RET
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+4, SI
+	JGE    loop117
 
-other44:
-	CMPQ DX, $+24
-	JNE  other49
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done118:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done126
 
-outer50:
+loop125:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner51:
+inner127:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z3, Z3, Z3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth52:
-	VMOVUPS     (R12), Z3
-	VFMADD231PD (R13), Z3, Z0
-	VMOVUPS     64(R12), Z3
-	VFMADD231PD 64(R13), Z3, Z1
-	VMOVUPS     128(R12), Z3
-	VFMADD231PD 128(R13), Z3, Z2
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth52
+depth128:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z4
+	VFMADD231PD (R14), Z4, Z0
+	VMOVUPS     64(R15), Z4
+	VFMADD231PD 64(R14), Z4, Z1
+	VMOVUPS     128(R15), Z4
+	VFMADD231PD 128(R14), Z4, Z2
+	VMOVUPS     192(R15), Z4
+	VFMADD231PD 192(R14), Z4, Z3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth128
+	VADDPD      Z1, Z0, Z0
+	VADDPD      Z2, Z0, Z0
+	VADDPD      Z3, Z0, Z0
+	VSHUFF64X2  $0x4e, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VPSHUFD     $0x4e, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store129
+	VADDSD      (R11), X0, X0
+
+store129:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner127
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+1, SI
+	JGE    loop125
+
+done126:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other116:
+	CMPQ DX, $+24
+	JNE  other130
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done132
+
+loop131:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner133:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth134:
+	VMOVUPS     (R14), Z12
+	VMOVUPS     64(R14), Z13
+	VMOVUPS     128(R14), Z14
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z0
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z1
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z2
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z3
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z4
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z6
+	VMOVUPS     64(R15), Z15
+	VFMADD231PD Z13, Z15, Z7
+	VMOVUPS     128(R15), Z15
+	VFMADD231PD Z14, Z15, Z8
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z15
+	VFMADD231PD Z12, Z15, Z9
+	VMOVUPS     64(R15), Z12
+	VFMADD231PD Z13, Z12, Z10
+	VMOVUPS     128(R15), Z12
+	VFMADD231PD Z14, Z12, Z11
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth134
 	VADDPD      Z1, Z0, Z0
 	VADDPD      Z2, Z0, Z0
 	VSHUFF64X2  $0x4e, Z0, Z0, Z1
@@ -1360,56 +3612,111 @@ depth52:
 	VPSHUFD     $0x4e, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store53
-	VADDSD      (R10), X0, X0
+	JEQ         store135
+	VADDSD      (R11), X0, X0
 
-store53:
-	VMOVSD X0, (R10)
+store135:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z4, Z3, Z3
+	VADDPD     Z5, Z3, Z3
+	VSHUFF64X2 $0x4e, Z3, Z3, Z0
+	VADDPD     Z0, Z3, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store136
+	VADDSD     (R11), X0, X0
+
+store136:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z7, Z6, Z6
+	VADDPD     Z8, Z6, Z6
+	VSHUFF64X2 $0x4e, Z6, Z6, Z0
+	VADDPD     Z0, Z6, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store137
+	VADDSD     (R11), X0, X0
+
+store137:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z10, Z9, Z9
+	VADDPD     Z11, Z9, Z9
+	VSHUFF64X2 $0x4e, Z9, Z9, Z0
+	VADDPD     Z0, Z9, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store138
+	VADDSD     (R11), X0, X0
+
+store138:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner51
+	JNE    inner133
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer50
-	VZEROUPPER
-	RET
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+4, SI
+	JGE    loop131
 
-other49:
-	CMPQ DX, $+16
-	JNE  other54
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+done132:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done140
 
-outer55:
+loop139:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner56:
+inner141:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z2, Z2, Z2
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth57:
-	VMOVUPS     (R12), Z2
-	VFMADD231PD (R13), Z2, Z0
-	VMOVUPS     64(R12), Z2
-	VFMADD231PD 64(R13), Z2, Z1
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth57
+depth142:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z3
+	VFMADD231PD (R14), Z3, Z0
+	VMOVUPS     64(R15), Z3
+	VFMADD231PD 64(R14), Z3, Z1
+	VMOVUPS     128(R15), Z3
+	VFMADD231PD 128(R14), Z3, Z2
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth142
 	VADDPD      Z1, Z0, Z0
+	VADDPD      Z2, Z0, Z0
 	VSHUFF64X2  $0x4e, Z0, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	VSHUFF64X2  $0xb1, Z0, Z0, Z1
@@ -1417,52 +3724,86 @@ depth57:
 	VPSHUFD     $0x4e, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store58
-	VADDSD      (R10), X0, X0
+	JEQ         store143
+	VADDSD      (R11), X0, X0
 
-store58:
-	VMOVSD X0, (R10)
+store143:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner56
+	JNE    inner141
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer55
+	SUBQ   $+1, SI
+	JGE    loop139
+
+done140:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other54:
-	CMPQ DX, $+8
-	JNE  other59
+other130:
+	CMPQ DX, $+16
+	JNE  other144
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	MOVQ DX, DX
+	SUBQ $+4, SI
+	JL   done146
 
-outer60:
+loop145:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner61:
+inner147:
+	MOVQ   R10, R11
 	VXORPS Z0, Z0, Z0
-	MOVQ   contraction_depth+0(AX), R11
-	MOVQ   R8, R12
-	MOVQ   R9, R13
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
 
-depth62:
-	VMOVUPS     (R12), Z1
-	VFMADD231PD (R13), Z1, Z0
-	ADDQ        contraction_depth+8(AX), R12
-	ADDQ        contraction_depth+16(AX), R13
-	DECQ        R11
-	JNE         depth62
+depth148:
+	VMOVUPS     (R14), Z8
+	VMOVUPS     64(R14), Z9
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z0
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z2
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z3
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z4
+	VMOVUPS     64(R15), Z10
+	VFMADD231PD Z9, Z10, Z5
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z10
+	VFMADD231PD Z8, Z10, Z6
+	VMOVUPS     64(R15), Z8
+	VFMADD231PD Z9, Z8, Z7
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth148
+	VADDPD      Z1, Z0, Z0
 	VSHUFF64X2  $0x4e, Z0, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	VSHUFF64X2  $0xb1, Z0, Z0, Z1
@@ -1470,26 +3811,306 @@ depth62:
 	VPSHUFD     $0x4e, Z0, Z1
 	VADDPD      Z1, Z0, Z0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store63
-	VADDSD      (R10), X0, X0
+	JEQ         store149
+	VADDSD      (R11), X0, X0
 
-store63:
-	VMOVSD X0, (R10)
+store149:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z3, Z2, Z2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z0
+	VADDPD     Z0, Z2, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store150
+	VADDSD     (R11), X0, X0
+
+store150:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z5, Z4, Z4
+	VSHUFF64X2 $0x4e, Z4, Z4, Z0
+	VADDPD     Z0, Z4, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store151
+	VADDSD     (R11), X0, X0
+
+store151:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VADDPD     Z7, Z6, Z6
+	VSHUFF64X2 $0x4e, Z6, Z6, Z0
+	VADDPD     Z0, Z6, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store152
+	VADDSD     (R11), X0, X0
+
+store152:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner61
+	JNE    inner147
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
-	DECQ   SI
-	JNE    outer60
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+4, SI
+	JGE    loop145
+
+done146:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done154
+
+loop153:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner155:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth156:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z2
+	VFMADD231PD (R14), Z2, Z0
+	VMOVUPS     64(R15), Z2
+	VFMADD231PD 64(R14), Z2, Z1
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth156
+	VADDPD      Z1, Z0, Z0
+	VSHUFF64X2  $0x4e, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VPSHUFD     $0x4e, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store157
+	VADDSD      (R11), X0, X0
+
+store157:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner155
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+1, SI
+	JGE    loop153
+
+done154:
+	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other59:
-other43:
+other144:
+	CMPQ DX, $+8
+	JNE  other158
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+4, SI
+	JL   done160
+
+loop159:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner161:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth162:
+	VMOVUPS     (R14), Z4
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z0
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z1
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z2
+	ADDQ        contraction_outer+8(AX), R15
+	VMOVUPS     (R15), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth162
+	VSHUFF64X2  $0x4e, Z0, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	VPSHUFD     $0x4e, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store163
+	VADDSD      (R11), X0, X0
+
+store163:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VSHUFF64X2 $0x4e, Z1, Z1, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store164
+	VADDSD     (R11), X0, X0
+
+store164:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VSHUFF64X2 $0x4e, Z2, Z2, Z0
+	VADDPD     Z0, Z2, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store165
+	VADDSD     (R11), X0, X0
+
+store165:
+	VMOVSD     X0, (R11)
+	ADDQ       contraction_outer+24(AX), R11
+	VSHUFF64X2 $0x4e, Z3, Z3, Z0
+	VADDPD     Z0, Z3, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPSHUFD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	CMPB       contraction_adds+0(AX), $+0
+	JEQ        store166
+	VADDSD     (R11), X0, X0
+
+store166:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner161
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+4, SI
+	JGE    loop159
+
+done160:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done168
+
+loop167:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner169:
+	MOVQ   R10, R11
+	VXORPS Z0, Z0, Z0
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth170:
+	MOVQ        R13, R15
+	VMOVUPS     (R15), Z1
+	VFMADD231PD (R14), Z1, Z0
+	ADDQ        contraction_depth+8(AX), R13
+	ADDQ        contraction_depth+16(AX), R14
+	DECQ        R12
+	JNE         depth170
+	VSHUFF64X2  $0x4e, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VPSHUFD     $0x4e, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	CMPB        contraction_adds+0(AX), $+0
+	JEQ         store171
+	VADDSD      (R11), X0, X0
+
+store171:
+	VMOVSD X0, (R11)
+	ADDQ   contraction_outer+24(AX), R11
+	ADDQ   contraction_inner+8(AX), R8
+	ADDQ   contraction_inner+16(AX), R9
+	ADDQ   contraction_inner+24(AX), R10
+	DECQ   DI
+	JNE    inner169
+	ADDQ   contraction_outer+8(AX), CX
+	ADDQ   contraction_outer+16(AX), DX
+	ADDQ   contraction_outer+24(AX), BX
+	SUBQ   $+1, SI
+	JGE    loop167
+
+done168:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other158:
+other115:
 	VZEROUPPER
 	RET
 

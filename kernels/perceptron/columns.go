@@ -36,8 +36,8 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 	for left = epochs; left > 0; left-- {
 		before := t.updates
 		for first := 0; first < t.points; first += Group {
-			group := t.columns[first*t.width:]
-			for i := range min(Group, t.points-first) {
+			group, points := t.columns[first*t.width:], min(Group, t.points-first)
+			for i := skipRight(weights, group, 0, points); i < points; i = skipRight(weights, group, i+1, points) {
 				if t.rule.mistake(margin(weights, group[i:], Group), group[i]) {
 					t.rule.correct(weights, group[i:], Group)
 					t.updates++
@@ -49,4 +49,19 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 		}
 	}
 	return left
+}
+
+// skipRight is the first point from i on whose margin is not above 0.
+func skipRight(weights, group []float64, i, points int) int {
+	if len(weights) == 3 { // the plane, unrolled
+		z, w0, w1, w2 := (*[3 * Group]float64)(group), weights[0], weights[1], weights[2]
+		for uint(i) < Group && float64(w0*z[i])+float64(w1*z[Group+i])+float64(w2*z[2*Group+i]) > 0 {
+			i++
+		}
+		return i
+	}
+	for i < points && margin(weights, group[i:], Group) > 0 {
+		i++
+	}
+	return i
 }

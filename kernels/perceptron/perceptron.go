@@ -113,11 +113,19 @@ func overflowed(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
 
 // Score adds points to a score, given their weighted sums and labels.
 func (c *Config) Score(s Score, sums, labels []float64) Score {
-	r := c.rule()
+	r, whole := c.rule(), len(sums)&^7
+	mistakes, overflow := scoreSums(&r, sums[:whole], labels[:whole])
+	rest, restOverflow := scoreSumsGo(&r, sums[whole:], labels[whole:])
+	return Score{s.Mistakes + mistakes + rest, s.Overflow || overflow || restOverflow}
+}
+
+// scoreSumsGo gives the parts of a score. The vector forms take a multiple of 8 points.
+func scoreSumsGo(r *rule, sums, labels []float64) (mistakes int, overflow bool) {
+	var s Score
 	for i, y := range labels[:len(sums)] {
-		s.add(&r, y*sums[i], y)
+		s.add(r, y*sums[i], y)
 	}
-	return s
+	return s.Mistakes, s.Overflow
 }
 
 func count(b bool) int {

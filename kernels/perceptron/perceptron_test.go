@@ -192,6 +192,23 @@ func TestLanesFollowTheTextbook(t *testing.T) {
 	})
 }
 
+func TestScoreOfSums(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		c := Config{Bias: true, Tie: rapid.SampledFrom([]Tie{TiePositive, TieNegative, TieMistake}).Draw(t, "tie")}
+		b := textbook{Config: Config{Dims: 1, Bias: true, Tie: c.Tie}, w: []float64{0, 1}}
+		b.x = rapid.SliceOfN(rapid.SampledFrom([]float64{0, 1, -1, 5e-324, -5e-324}), 1, 40).Draw(t, "sums")
+		b.Points = len(b.x)
+		b.y = rapid.SliceOfN(rapid.SampledFrom([]float64{1, -1}), b.Points, b.Points).Draw(t, "labels")
+		spoiled := slices.Clone(b.x)
+		spoiled[rapid.IntRange(0, b.Points-1).Draw(t, "at")] = rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}).Draw(t, "with")
+		for level := range isa.Each() {
+			if got := c.Score(Score{Mistakes: 2}, b.x, b.y); got != (Score{Mistakes: 2 + b.mistakes()}) || !c.Score(Score{}, spoiled, b.y).Overflow {
+				t.Fatalf("%s: got %+v, want 2 + %d mistakes; or the overflow was missed", level, got, b.mistakes())
+			}
+		}
+	})
+}
+
 func TestTrainingAllocatesNothing(t *testing.T) {
 	for _, c := range []Config{{Dims: 2}, {Dims: 20}, {Dims: 2, Visit: Random}} {
 		c.Points, c.Rate, c.MaxEpochs = 40, 1, 20

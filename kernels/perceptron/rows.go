@@ -83,28 +83,34 @@ func fillScreenGo(*Trainer, int, int, float64) {}
 // of picks up to its last update, or -1 if it met a mistake past the limit.
 func visitRowsGo(t *Trainer, picks []uint64, limit int64) (last int) {
 	weights := t.weights[:t.width]
-	for n, pick := range picks {
+	row := func(pick uint64) []float64 {
 		i, _ := bits.Mul64(pick, uint64(t.points))
-		row := t.rows[int(i)*len(weights):][:len(weights)]
-		if !t.rule.mistake(rowMargin(weights, row), row[0]) {
-			continue
+		return t.rows[int(i)*len(weights):]
+	}
+	for n := 0; n < len(picks); {
+		next := picks[n : n+4] // into the slack
+		margins := fourMargins(weights, row(next[0]), row(next[1]), row(next[2]), row(next[3]))
+		for _, margin := range margins[:min(4, len(picks)-n)] {
+			if n++; margin > 0 || !t.rule.mistake(margin, row(picks[n-1])[0]) {
+				continue
+			}
+			if t.updates >= limit {
+				return -1
+			}
+			t.rule.correct(weights, row(picks[n-1]), 1)
+			t.updates, last = t.updates+1, n
+			break
 		}
-		if t.updates >= limit {
-			return -1
-		}
-		t.rule.correct(weights, row, 1)
-		t.updates, last = t.updates+1, n+1
 	}
 	return last
 }
 
-// rowMargin is margin with a stride of 1, unrolled.
-func rowMargin(w, z []float64) (sum float64) {
-	for ; len(w) >= 4 && len(z) >= 4; w, z = w[4:], z[4:] {
-		sum = sum + float64(w[0]*z[0]) + float64(w[1]*z[1]) + float64(w[2]*z[2]) + float64(w[3]*z[3])
+// fourMargins is margin for four rows, whose additions can then overlap.
+func fourMargins(weights, a, b, c, d []float64) [4]float64 {
+	var sumA, sumB, sumC, sumD float64
+	a, b, c, d = a[:len(weights)], b[:len(weights)], c[:len(weights)], d[:len(weights)]
+	for k, w := range weights {
+		sumA, sumB, sumC, sumD = sumA+float64(w*a[k]), sumB+float64(w*b[k]), sumC+float64(w*c[k]), sumD+float64(w*d[k])
 	}
-	for k, input := range z[:len(w)] {
-		sum += float64(w[k] * input)
-	}
-	return sum
+	return [4]float64{sumA, sumB, sumC, sumD}
 }

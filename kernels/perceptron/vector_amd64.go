@@ -38,6 +38,23 @@ func scanColumnsAVX2(t *Trainer, epochs int64) int64
 //go:noescape
 func scanColumnsAVX512(t *Trainer, epochs int64) int64
 
+func scoreSums(r *rule, sums, labels []float64) (mistakes int, overflow bool) {
+	switch isa.Current() {
+	case isa.AVX512:
+		return scoreSumsAVX512(r, sums, labels)
+	case isa.AVX2:
+		return scoreSumsAVX2(r, sums, labels)
+	default:
+		return scoreSumsGo(r, sums, labels)
+	}
+}
+
+//go:noescape
+func scoreSumsAVX2(r *rule, sums, labels []float64) (mistakes int, overflow bool)
+
+//go:noescape
+func scoreSumsAVX512(r *rule, sums, labels []float64) (mistakes int, overflow bool)
+
 func signRows(t *Trainer, x, y []float64, first int) float64 {
 	switch isa.Current() {
 	case isa.AVX512:

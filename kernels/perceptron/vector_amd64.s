@@ -9897,6 +9897,87 @@ other43:
 	VZEROUPPER
 	RET
 
+// func scoreSumsAVX2(r *byte, sums []byte, labels []byte) (mistakes int, overflow bool)
+// Requires: AVX, POPCNT
+TEXT ·scoreSumsAVX2(SB), $0-65
+	MOVQ         r+0(FP), AX
+	VPBROADCASTQ (AX), Y0
+	VPBROADCASTQ 8(AX), Y0
+	VPBROADCASTQ 16(AX), Y1
+	MOVQ         sums_base+8(FP), AX
+	MOVQ         labels_base+32(FP), CX
+	VXORPS       Y2, Y2, Y2
+	MOVQ         $0x00000000, DX
+	MOVQ         sums_len+16(FP), BX
+	SUBQ         $+4, BX
+	JL           done2
+
+loop1:
+	VMOVUPS   (CX), Y3
+	VMULPD    (AX), Y3, Y4
+	VBLENDVPD Y3, Y1, Y0, Y3
+	VCMPPD    $0x11, Y3, Y4, Y3
+	VMOVMSKPD Y3, SI
+	POPCNTQ   SI, SI
+	ADDQ      SI, DX
+	VSUBPD    Y4, Y4, Y4
+	VPOR      Y4, Y2, Y2
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
+	SUBQ      $+4, BX
+	JGE       loop1
+
+done2:
+	ADDQ   $+4, BX
+	VCMPPD $0x04, Y2, Y2, Y0
+	VPTEST Y0, Y0
+	SETNE  AL
+	MOVQ   DX, mistakes+56(FP)
+	MOVB   AL, overflow+64(FP)
+	VZEROUPPER
+	RET
+
+// func scoreSumsAVX512(r *byte, sums []byte, labels []byte) (mistakes int, overflow bool)
+// Requires: AVX, POPCNT
+TEXT ·scoreSumsAVX512(SB), $0-65
+	MOVQ         r+0(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z0
+	VPBROADCASTQ 16(AX), Z1
+	MOVQ         sums_base+8(FP), AX
+	MOVQ         labels_base+32(FP), CX
+	VXORPS       Z2, Z2, Z2
+	MOVQ         $0x00000000, DX
+	MOVQ         sums_len+16(FP), BX
+	SUBQ         $+8, BX
+	JL           done2
+
+loop1:
+	VMOVUPS    (CX), Z3
+	VMULPD     (AX), Z3, Z4
+	VPSRLQ     $0x3f, Z3, Z3
+	VPTERNLOGQ $0xca, Z0, Z1, Z3
+	VCMPPD     $0x11, Z3, Z4, K1
+	KMOVB      K1, SI
+	POPCNTQ    SI, SI
+	ADDQ       SI, DX
+	VSUBPD     Z4, Z4, Z4
+	VPORQ      Z4, Z2, Z2
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	SUBQ       $+8, BX
+	JGE        loop1
+
+done2:
+	ADDQ     $+8, BX
+	VCMPPD   $0x04, Z2, Z2, K1
+	KORTESTB K1, K1
+	SETNE    AL
+	MOVQ     DX, mistakes+56(FP)
+	MOVB     AL, overflow+64(FP)
+	VZEROUPPER
+	RET
+
 // func signRowsAVX2(t *byte, x []byte, y []byte, first int) float64
 // Requires: AVX
 TEXT ·signRowsAVX2(SB), $0-72

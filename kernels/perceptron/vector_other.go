@@ -8,6 +8,10 @@ func trainLanes(l *Lanes, epochs int64) uint64 { return trainLanesGo(l, epochs) 
 
 func scanColumns(t *Trainer, epochs int64) int64 { return scanColumnsGo(t, epochs) }
 
+func scoreSums(r *rule, sums, labels []float64) (mistakes int, overflow bool) {
+	return scoreSumsGo(r, sums, labels)
+}
+
 func signRows(t *Trainer, x, y []float64, first int) float64 { return signRowsGo(t, x, y, first) }
 
 func fillScreen(t *Trainer, first, count int, scale float64) { fillScreenGo(t, first, count, scale) }

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/neurosweep/neurosweep/kernels/gen/vec"
+import (
+	"slices"
+
+	"github.com/neurosweep/neurosweep/kernels/gen/vec"
+)
 
 // The values of backprop.mode.
 const (
@@ -55,36 +59,76 @@ func (c contraction) along(axis string, from []vec.GP, body func(at []vec.GP)) {
 	}
 	c.Here(loop)
 	body(at)
-	for i, pointer := range at {
-		c.ADDQ(c.field(axis).Offset(8+8*i), pointer)
-	}
+	c.advance(axis, at)
 	c.DECQ(left)
 	c.JNE(loop)
 }
 
-func (c contraction) loops() {
-	starts := []vec.GP{c.Word(c.field("a")), c.Word(c.field("b")), c.Word(c.field("out"))}
-	c.along("outer", starts, func(row []vec.GP) {
-		c.along("inner", row, func(at []vec.GP) { c.element(at[:2], vec.At(at[2], 0)) })
-	})
+func (c contraction) stride(axis string, matrix int) vec.Mem {
+	return c.field(axis).Offset(8 + 8*matrix)
 }
 
-func (c contraction) element(factors []vec.GP, out vec.Mem) {
-	f, sums := c.F64, make([]vec.Vec, c.lanes/c.F64.N())
-	for v := range sums {
-		sums[v] = f.Zero(nil)
+func (c contraction) advance(axis string, at []vec.GP) {
+	for i, pointer := range at {
+		c.ADDQ(c.stride(axis, i), pointer)
+	}
+}
+
+// loops takes as many outer indices at a time as the registers hold sums for, and then the rest.
+func (c contraction) loops() {
+	row := []vec.GP{c.Word(c.field("a")), c.Word(c.field("b")), c.Word(c.field("out"))}
+	left, vectors := c.Word(c.field("outer")), c.lanes/c.F64.N()
+	for _, rows := range slices.Compact([]int{min(4, vec.ByWidth(c.Writer, 12, 16)/vectors), 1}) {
+		c.Repeat(left, rows, func() {
+			c.along("inner", row, func(at []vec.GP) {
+				out := c.Word(at[2])
+				for _, sums := range c.sums(at[:2], rows, vectors) {
+					c.store(vec.At(out, 0), sums)
+					c.ADDQ(c.stride("outer", 2), out)
+				}
+			})
+			for range rows {
+				c.advance("outer", row)
+			}
+		})
+	}
+}
+
+func (c contraction) sums(factors []vec.GP, rows, vectors int) [][]vec.Vec {
+	f, sums := c.F64, make([][]vec.Vec, rows)
+	for i := range sums {
+		for range vectors {
+			sums[i] = append(sums[i], f.Zero(nil))
+		}
 	}
 	c.along("depth", factors, func(at []vec.GP) {
-		var a vec.Vec
-		for v, sum := range sums {
-			if c.mode != spread {
-				a = f.Reg(vec.At(at[0], v*c.Bytes))
-			} else if v == 0 {
-				a = f.Reg(f.Broadcast(vec.At(at[0], 0)))
+		b := make([]vec.Op, vectors)
+		for v := range b {
+			if b[v] = vec.At(at[1], v*c.Bytes); rows > 1 && c.AVX512() {
+				b[v] = f.Reg(b[v])
 			}
-			f.MulAdd(sum, a, vec.At(at[1], v*c.Bytes), sum)
+		}
+		next := c.Word(at[0])
+		for i := range sums {
+			if i > 0 {
+				c.ADDQ(c.stride("outer", 0), next)
+			}
+			var a vec.Vec
+			for v, sum := range sums[i] {
+				if c.mode != spread {
+					a = f.Reg(vec.At(next, v*c.Bytes))
+				} else if v == 0 {
+					a = f.Reg(f.Broadcast(vec.At(next, 0)))
+				}
+				f.MulAdd(sum, a, b[v], sum)
+			}
 		}
 	})
+	return sums
+}
+
+func (c contraction) store(out vec.Mem, sums []vec.Vec) {
+	f := c.F64
 	if c.mode == summed {
 		sums = []vec.Vec{c.total(sums)}
 	}

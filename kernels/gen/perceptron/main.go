@@ -16,6 +16,7 @@ func main() {
 	vec.Generate("perceptron",
 		vec.Kernel{Name: "trainLanes", Signature: "(l *Lanes, epochs int64) uint64", Emit: trainLanes},
 		vec.Kernel{Name: "scanColumns", Signature: "(t *Trainer, epochs int64) int64", Emit: scanColumns},
+		vec.Kernel{Name: "scoreSums", Signature: "(r *rule, sums, labels []float64) (mistakes int, overflow bool)", Emit: scoreSums},
 		vec.Kernel{Name: "signRows", Signature: "(t *Trainer, x, y []float64, first int) float64", Emit: signRows},
 		vec.Kernel{Name: "fillScreen", Signature: "(t *Trainer, first, count int, scale float64)", Emit: fillScreen},
 		vec.Kernel{Name: "visitRows", Signature: "(t *Trainer, picks []uint64, limit int64) int", Emit: visitRows},
@@ -55,6 +56,26 @@ func (r rule) mistakes(margin vec.Vec, first vec.Op) vec.Mask {
 	// Both limits are 0 but for their last bit, which the sign chooses.
 	limit := f.OpInto("VPTERNLOGQ", f.Shr(nil, first, 63), r.negative, r.positive, operand.U8(0xca))
 	return f.Cmp(nil, margin, vec.LT, limit)
+}
+
+func scoreSums(w *vec.Writer) {
+	f, r, sums, labels := w.F64, loadRule(w, vec.At(w.Arg("r"), 0)), w.SliceBase("sums"), w.SliceBase("labels")
+	mistakes, overflow, nans := w.GP64(), w.GP8(), f.Zero(nil)
+	w.MOVQ(operand.U32(0), mistakes)
+	w.Repeat(w.SliceLen("sums"), f.N(), func() {
+		label := f.Reg(vec.At(labels, 0))
+		margin := f.Mul(nil, label, vec.At(sums, 0))
+		wrong := f.Bits(nil, r.mistakes(margin, label))
+		w.POPCNTQ(wrong, wrong)
+		w.ADDQ(wrong, mistakes)
+		f.Or(nans, nans, f.Sub(margin, margin, margin))
+		w.ADDQ(vec.Imm(w.Bytes), sums)
+		w.ADDQ(vec.Imm(w.Bytes), labels)
+	})
+	f.TestMask(f.Cmp(nil, nans, vec.NE, nans))
+	w.SETNE(overflow)
+	w.Store(mistakes, w.ReturnIndex(0))
+	w.Store(overflow, w.ReturnIndex(1))
 }
 
 // margin sums the products from left to right.
