@@ -2,69 +2,17 @@ package separability
 
 import (
 	"context"
-	"iter"
 	"math"
 
 	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/kernels/linear"
 )
 
-// checker turns guesses into proofs. Each bound holds in any order of
-// summation, fused or not, and also for inputs and weights that are themselves
-// off by a factor of 1 ± 2^-51. Every test fails on NaN and on overflow.
+// checker proves sets inseparable. Every test fails on NaN and on overflow.
 type checker struct {
-	margins                          []float64
 	basis, inverse, residual, defect []float64
 	correction, shares               []float64
 	sum                              expansion
-}
-
-// roundingBound is more than the error of a sum of n products, relative to the
-// sum of their sizes: twice n·2^-53, and a margin for the factors' own errors.
-func roundingBound(n int) float64 { return float64(n+8) * 0x1p-52 }
-
-// underflow is more than all that can be lost below the smallest normal number.
-const underflow = 0x1p-960
-
-// doubtful yields, with their computed margins, the points that the weights are
-// not proved to get right. It ends early if the context does.
-func (c *checker) doubtful(ctx context.Context, set *dataset.Set, weights []float64) iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
-		dims, bias, total := set.Dims, 0.0, 0.0
-		if set.Bias {
-			bias = weights[dims]
-		}
-		weights := weights[:dims]
-		for _, weight := range weights {
-			total += math.Abs(weight) + underflow
-		}
-		// Doubling makes the bound overflow before a margin can.
-		bound := func(size float64) float64 { return float64(2*(size+math.Abs(bias)+underflow)) * roundingBound(dims) }
-		safe, piece := bound(total*set.Reach), min(1<<16/dims+1, 1024)
-		for first := 0; first < set.Points && ctx.Err() == nil; first += piece {
-			labels := set.Y[first:min(first+piece, set.Points)]
-			c.margins = linear.Resize(c.margins, len(labels))
-			linear.Margins(c.margins, set.X[first*dims:], weights, bias)
-			for i, margin := range c.margins {
-				if margin *= labels[i]; margin > safe {
-					continue
-				}
-				if margin > 0 && margin > bound(sizeOfProducts(set.X[(first+i)*dims:], weights)) {
-					continue
-				}
-				if !yield(first+i, margin) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func sizeOfProducts(x, weights []float64) (size float64) {
-	for k, weight := range weights {
-		size += (math.Abs(weight) + underflow) * math.Abs(x[k])
-	}
-	return size
 }
 
 // norm is at least Frobenius' norm, up to rounding.
@@ -170,7 +118,7 @@ func (c *checker) cancelsExactly(set *dataset.Set, b *blockage, exponents []int)
 				c.sum.addProduct(1, c.shares[i])
 			}
 		}
-		if c.sum.take() != 0 {
+		if sum, _ := c.sum.take(); sum != 0 {
 			return false
 		}
 	}

@@ -16,6 +16,10 @@ import (
 // depends on earlier ones it subtracts their mix exactly, and rounds only the
 // difference. That removes offsets, magnifies what a rounded total adds to its
 // parts, and leaves nothing of a repeated column, which is then dropped.
+//
+// Points that nearly cancel can be put in focus. The others then count for so
+// little that the columns seem to depend on each other as they do on those
+// points, and the thin gap between them is magnified in the same way.
 type conditioner struct {
 	// set has no bias: that has become its first column.
 	set dataset.Set
@@ -39,10 +43,13 @@ type conditioner struct {
 // A column is independent enough if this share of its length is new.
 const independent = 0x1p-10
 
-func (c *conditioner) condition(ctx context.Context, set *dataset.Set) error {
+// Points in focus weigh 2^focusBits times as much as the others.
+const focusBits = 48
+
+func (c *conditioner) condition(ctx context.Context, set *dataset.Set, focus []int) error {
 	c.points, c.weights, c.bias, c.lossy = set.Points, set.Weights(), set.Bias, false
 	c.height, c.width = linear.Padded[float64](c.points), linear.Padded[float64](c.weights)
-	c.scale(set)
+	c.scale(set, focus)
 	rank := min(c.points, c.weights)
 	c.kept, c.orthonormal = linear.Resize(c.kept, rank*c.height)[:0], linear.Resize(c.orthonormal, rank*c.height)[:0]
 	c.keptMixes, c.orthonormalMixes = c.keptMixes[:0], linear.Resize(c.orthonormalMixes, rank*c.width)[:0]
@@ -64,6 +71,12 @@ func (c *conditioner) condition(ctx context.Context, set *dataset.Set) error {
 		for i, x := range c.kept[k*c.height:][:c.points] {
 			c.set.X[i*dims+k] = x
 		}
+	}
+	for i := range c.points {
+		row := c.set.X[i*dims:][:dims]
+		exponent := max(exponentOf(largestSize(row)), -2*focusBits)
+		appendScaled(row[:0], row, shifted(1, -exponent))
+		c.rowExponents[i] += exponent
 	}
 	return nil
 }
@@ -91,7 +104,7 @@ func shifted(x float64, shift int) float64 {
 }
 
 // scale centres each column's exponents on 0, and then makes each row's largest 0.
-func (c *conditioner) scale(set *dataset.Set) {
+func (c *conditioner) scale(set *dataset.Set, focus []int) {
 	c.scaled = linear.Zeroed(c.scaled, c.weights*c.height)
 	column := func(k int) []float64 { return c.scaled[k*c.height:][:c.points] }
 	first := c.weights - set.Dims
@@ -124,6 +137,14 @@ func (c *conditioner) scale(set *dataset.Set) {
 	for i, exponent := range c.rowExponents {
 		if exponent == none {
 			c.rowExponents[i] = 0
+		}
+	}
+	if len(focus) > 0 {
+		for i := range c.rowExponents {
+			c.rowExponents[i] += focusBits
+		}
+		for _, i := range focus {
+			c.rowExponents[i] -= focusBits
 		}
 	}
 	for k, mean := range c.columnExponents {
@@ -237,23 +258,23 @@ func (c *conditioner) combine(mix []float64) (zero bool) {
 			c.sum.addProduct(x, mix[k])
 			c.sum.lost = c.sum.lost || x != 0 && math.Abs(x) < 0x1p-1021 // scaling has rounded it
 		}
-		c.column[i] = c.sum.take()
+		c.column[i], _ = c.sum.take()
 	}
 	return !slices.ContainsFunc(c.column, func(x float64) bool { return x != 0 })
 }
 
-// originalWeights takes a plane back to the set's own coordinates.
-func (c *conditioner) originalWeights(weights []float64) []float64 {
-	c.mix, c.used = c.mix[:0], c.used[:0]
-	for k, exponent := range c.columnExponents {
-		for i, weight := range weights {
+// restore takes a plane back to the set's own coordinates.
+func (c *conditioner) restore(p *plane) {
+	c.mix, c.used, p.high, p.low = append(c.mix[:0], p.high...), c.used[:0], p.high[:0], p.low[:0]
+	for k := range c.weights {
+		if c.bias {
+			k = (k + 1) % c.weights
+		}
+		for i, weight := range c.mix {
 			c.sum.addProduct(c.keptMixes[i*c.width+k], weight)
 		}
-		c.mix, c.used = append(c.mix, c.sum.take()), append(c.used, -exponent)
+		high, low := c.sum.take()
+		p.high, p.low, c.used = append(p.high, high), append(p.low, low), append(c.used, -c.columnExponents[k])
 	}
-	shiftWeights(c.mix, c.used)
-	if c.bias {
-		return append(append(weights[:0], c.mix[1:]...), c.mix[0])
-	}
-	return append(weights[:0], c.mix...)
+	p.shift(c.used)
 }

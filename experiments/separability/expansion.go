@@ -24,28 +24,34 @@ func (e *expansion) addProduct(a, b float64) {
 }
 
 // take empties the expansion and returns its sum to within a factor of
-// 1 ± 2^-51, so 0 only if it is 0. It returns NaN if it cannot.
-func (e *expansion) take() float64 {
+// 1 ± 2^-51, so 0 only if it is 0, and what is left over. It returns NaN if it cannot.
+func (e *expansion) take() (sum, rest float64) {
 	terms, lost := e.terms, e.lost
 	e.terms, e.lost = terms[:0], false
 	if lost {
-		return math.NaN()
+		return math.NaN(), 0
 	}
-	for { // Knuth's two-sum keeps each rounding error as a term of the next pass.
-		sum, errors, kept := 0.0, 0.0, 0
+	for { // Each rounding error is a term of the next pass.
+		var sum, rest, errors float64
+		kept := 0
 		for _, term := range terms {
-			next := sum + term
-			part := next - sum
-			if rest := (sum - (next - part)) + (term - part); rest != 0 {
-				terms[kept], kept, errors = rest, kept+1, errors+math.Abs(rest)
+			var lost float64
+			if sum, lost = twoSum(sum, term); lost != 0 {
+				terms[kept], kept, rest, errors = lost, kept+1, rest+lost, errors+math.Abs(lost)
 			}
-			sum = next
 		}
 		if errors*0x1p52 <= math.Abs(sum) {
-			return sum
+			return sum, rest
 		}
 		terms = append(terms[:kept], sum)
 	}
+}
+
+// twoSum is a + b rounded, and exactly what the rounding lost (Knuth).
+func twoSum(a, b float64) (sum, lost float64) {
+	sum = a + b
+	part := sum - a
+	return sum, (a - (sum - part)) + (b - part)
 }
 
 // roundToWhole multiplies values, which are at most 1 in size, by the least

@@ -30,19 +30,19 @@ func Explain(cell *experiments.Cell, seed int64, learned []float64) (experiments
 	}
 	finding := e.obstacle
 	if e.weights != nil {
-		finding = e.plane
+		finding = e.separator
 	}
 	return experiments.Detail{Findings: []experiments.Finding{finding()}, Figures: e.figures(e.biasLast(learned))}, nil
 }
 
-// ExplainTable draws a truth table with a plane that separates it, whose bias
-// is first. If the plane is nil, it shows the patterns that no plane separates.
-func ExplainTable(table *dataset.Set, plane []float64) (detail experiments.Detail, err error) {
+// ExplainTable draws a truth table with weights that separate it, bias
+// first. If those are nil, it shows the patterns that no plane separates.
+func ExplainTable(table *dataset.Set, weights []float64) (detail experiments.Detail, err error) {
 	e := explanation{set: table, patterns: true}
 	for k := range table.Dims {
 		e.names = append(e.names, dataset.InputName(k))
 	}
-	if e.weights = e.biasLast(plane); plane == nil {
+	if e.weights = e.biasLast(weights); weights == nil {
 		if err := e.prove(); err != nil {
 			return detail, err
 		}
@@ -68,7 +68,7 @@ func (e *explanation) prove() error {
 	var judge Judge
 	v, err := judge.prove(context.Background(), e.set)
 	if v == separable {
-		e.weights = judge.weights
+		e.weights = judge.plane.high
 	} else {
 		e.support = slices.Sorted(slices.Values(judge.support))
 	}
@@ -84,11 +84,11 @@ func (e *explanation) biasLast(weights []float64) []float64 {
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
-func (e *explanation) plane() experiments.Finding {
+func (e *explanation) separator() experiments.Finding {
 	f := experiments.Finding{Title: "Separable: with these weights, y·(w·x) > 0 for every point", Header: []string{"input", "weight"}}
-	for range new(checker).doubtful(context.Background(), e.set, e.weights) {
+	var rounded plane
+	if rounded.set(e.weights); !rounded.separates(context.Background(), e.set, false) {
 		f.Title = "Separable, but so narrowly that these weights, which are rounded, may miss a point"
-		break
 	}
 	if e.set.Bias {
 		f.Rows = append(f.Rows, []string{"bias", number(e.weights[e.set.Dims])})

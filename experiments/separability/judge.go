@@ -2,7 +2,6 @@ package separability
 
 import (
 	"context"
-	"math"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/experiments/separability/exact"
 	"github.com/neurosweep/neurosweep/kernels/linear"
-	"github.com/neurosweep/neurosweep/kernels/plane"
+	"github.com/neurosweep/neurosweep/kernels/planar"
 )
 
 // verdict is what an attempt has proved.
@@ -29,19 +28,19 @@ type Judge struct {
 	// Progress, if set, hears roughly which share of a long search is done.
 	Progress func(share float64)
 
-	// The last proof: a separating plane, bias last, rounded to within 2^-51 of
-	// each weight; or the points whose signed vectors surround the origin.
-	weights []float64
+	// The last proof: a separating plane, or the points whose signed vectors surround the origin.
+	plane   plane
 	support []int
 
-	inPlane     plane.Search
+	inPlane     planar.Search
 	single      solver[float32]
 	double      solver[float64]
 	conditioner conditioner
 	checker     checker
 
 	lane, working, narrow, few dataset.Set
-	rows, suspects             []int
+	rows, suspects, focus      []int
+	isWorking                  []bool
 	worst                      []doubt
 
 	shared          *dataset.Set
@@ -87,6 +86,7 @@ func (j *Judge) Set(ctx context.Context, set *dataset.Set) (bool, error) {
 // prove solves as little of the set as it can. Some of the inputs may separate
 // it, and some of the points may be inseparable.
 func (j *Judge) prove(ctx context.Context, set *dataset.Set) (verdict, error) {
+	j.focus = j.focus[:0]
 	if set.Points > 4*set.Weights()+32 {
 		return j.proveTall(ctx, set)
 	}
@@ -96,11 +96,7 @@ func (j *Judge) prove(ctx context.Context, set *dataset.Set) (verdict, error) {
 			return unknown, err
 		}
 		if v == separable {
-			bias := j.weights[dims:]
-			j.weights = append(j.weights, make([]float64, set.Dims-dims)...)
-			if set.Bias {
-				j.weights[dims], j.weights[set.Dims] = 0, bias[0]
-			}
+			j.plane.set(slices.Insert(j.plane.high, dims, make([]float64, set.Dims-dims)...))
 			return separable, nil
 		}
 	}
@@ -125,6 +121,9 @@ func (j *Judge) proveTall(ctx context.Context, set *dataset.Set) (verdict, error
 			return separable, err
 		}
 	}
+	for i, point := range j.focus {
+		j.focus[i] = j.rows[point]
+	}
 	return j.solve(ctx, set)
 }
 
@@ -133,22 +132,21 @@ type doubt struct {
 	margin float64
 }
 
-// addDoubtful extends the sorted working set by points that the plane is not
-// proved to get right: the worst of each class of remainders, so that the
-// order of a file does not matter.
+// addDoubtful extends the working set by points that the plane is not proved
+// to get right: the worst of each class of remainders, so that the order of a
+// file does not matter.
 func (j *Judge) addDoubtful(ctx context.Context, set *dataset.Set) error {
 	classes := max(2*set.Weights(), len(j.rows)/2) | 1
 	j.worst = slices.Grow(j.worst[:0], classes)[:classes]
 	for i := range j.worst {
 		j.worst[i].row = -1
 	}
-	next := 0
-	for row, margin := range j.checker.doubtful(ctx, set, j.weights) {
-		for next < len(j.rows) && j.rows[next] < row {
-			next++
-		}
-		worst := &j.worst[row%classes]
-		if (next == len(j.rows) || j.rows[next] != row) && (worst.row < 0 || margin < worst.margin) {
+	j.isWorking = append(j.isWorking[:0], make([]bool, set.Points)...)
+	for _, row := range j.rows {
+		j.isWorking[row] = true
+	}
+	for row, margin := range j.plane.doubtful(ctx, set, false) {
+		if worst := &j.worst[row%classes]; !j.isWorking[row] && (worst.row < 0 || margin < worst.margin) {
 			*worst = doubt{row, margin}
 		}
 	}
@@ -157,7 +155,6 @@ func (j *Judge) addDoubtful(ctx context.Context, set *dataset.Set) error {
 			j.rows = append(j.rows, worst.row)
 		}
 	}
-	slices.Sort(j.rows)
 	return ctx.Err()
 }
 
@@ -172,29 +169,35 @@ func (j *Judge) attempt(ctx context.Context, set *dataset.Set) (verdict, *blocka
 	return v, &j.double.blockage, err
 }
 
-// solve tries the set as it is, then an equivalent set that is well
-// conditioned, and then whole numbers.
+// solve tries the set as it is, then equivalent sets that are well conditioned,
+// and then whole numbers.
 func (j *Judge) solve(ctx context.Context, set *dataset.Set) (verdict, error) {
-	v, blockage, err := j.attempt(ctx, set)
-	if v == unknown && err == nil {
-		v, err = j.proveDegenerate(ctx, set, blockage, nil)
-	}
-	if v != unknown || err != nil {
-		return v, err
-	}
-	if v, err = j.solveConditioned(ctx, set); v != unknown || err != nil {
-		return v, err
-	}
-	guess := exact.Guess{Blocker: j.double.blocker, Exponents: slices.Clone(j.conditioner.rowExponents)}
-	for _, row := range j.double.tableau.Basis {
-		if row >= 0 {
-			guess.Basis = append(guess.Basis, row)
+	if len(j.focus) == 0 {
+		v, blockage, err := j.attempt(ctx, set)
+		if v == unknown && err == nil {
+			v, err = j.proveDegenerate(ctx, set, blockage, nil)
+		}
+		if v != unknown || err != nil {
+			return v, err
 		}
 	}
-	if v, err = j.proveDegenerate(ctx, set, &j.double.blockage, guess.Exponents); v != unknown || err != nil {
-		return v, err
+	for {
+		if v, err := j.solveConditioned(ctx, set, j.focus); v != unknown || err != nil {
+			return v, err
+		}
+		guess := exact.Guess{Blocker: j.double.blocker, Exponents: slices.Clone(j.conditioner.rowExponents)}
+		guess.Basis = slices.DeleteFunc(slices.Clone(j.double.tableau.Basis), func(point int) bool { return point < 0 })
+		before := len(j.focus)
+		j.focus = append(j.focus, j.double.points...)
+		slices.Sort(j.focus)
+		j.focus = slices.Compact(j.focus)
+		if v, err := j.proveDegenerate(ctx, set, &j.double.blockage, guess.Exponents); v != unknown || err != nil {
+			return v, err
+		}
+		if len(j.focus) == before {
+			return j.solveExactly(ctx, set, guess)
+		}
 	}
-	return j.solveExactly(ctx, set, guess)
 }
 
 // proveDegenerate looks for a proof among the few points that blocked a
@@ -212,7 +215,7 @@ func (j *Judge) proveDegenerate(ctx context.Context, set *dataset.Set, b *blocka
 		return unknown, nil
 	}
 	j.suspects = append(j.suspects[:0], b.points...)
-	v, err := j.solveConditioned(ctx, subset(&j.few, set, j.suspects))
+	v, err := j.solveConditioned(ctx, subset(&j.few, set, j.suspects), nil)
 	if v != inseparable {
 		return unknown, err
 	}
@@ -220,15 +223,15 @@ func (j *Judge) proveDegenerate(ctx context.Context, set *dataset.Set, b *blocka
 	return v, nil
 }
 
-func (j *Judge) solveConditioned(ctx context.Context, set *dataset.Set) (verdict, error) {
+func (j *Judge) solveConditioned(ctx context.Context, set *dataset.Set, focus []int) (verdict, error) {
 	c := &j.conditioner
-	if err := c.condition(ctx, set); err != nil {
+	if err := c.condition(ctx, set, focus); err != nil {
 		return unknown, err
 	}
 	v, err := j.double.attempt(ctx, j, &c.set)
 	switch {
 	case v == separable:
-		j.weights = c.originalWeights(j.weights)
+		c.restore(&j.plane)
 	case c.lossy:
 		v = unknown
 	}
@@ -244,31 +247,17 @@ func (j *Judge) solveExactly(ctx context.Context, set *dataset.Set, guess exact.
 		j.support = proof.Support
 		return inseparable, nil
 	}
-	j.weights = j.weights[:0]
+	p := &j.plane
+	p.high, p.low = p.high[:0], p.low[:0]
 	for k, weight := range proof.Weights {
-		var mantissa big.Float
-		proof.Shifts[k] += new(big.Float).SetInt(weight).MantExp(&mantissa)
-		rounded, _ := mantissa.Float64()
-		j.weights = append(j.weights, rounded)
+		mantissa := new(big.Float).SetInt(weight)
+		proof.Shifts[k] += mantissa.MantExp(mantissa)
+		high, _ := mantissa.Float64()
+		low, _ := mantissa.Sub(mantissa, big.NewFloat(high)).Float64()
+		p.high, p.low = append(p.high, high), append(p.low, low)
 	}
-	shiftWeights(j.weights, proof.Shifts)
+	p.shift(proof.Shifts)
 	return separable, nil
-}
-
-// shiftWeights multiplies each weight by 2^shift, and all by a power of two
-// that puts the largest and the smallest equally far from 1, short of overflow.
-func shiftWeights(weights []float64, shifts []int) {
-	low, high := math.MaxInt32, math.MinInt32
-	for k, weight := range weights {
-		if weight != 0 {
-			_, exponent := math.Frexp(weight)
-			low, high = min(low, exponent+shifts[k]), max(high, exponent+shifts[k])
-		}
-	}
-	common := min(-(low+high)/2, 1000-high)
-	for k, weight := range weights {
-		weights[k] = math.Ldexp(weight, shifts[k]+common)
-	}
 }
 
 // renumberSupport takes the support from a subset's numbers to the set's.

@@ -90,6 +90,20 @@ var spoilers = map[string]func(b *builder){
 		row, k := b.opposite(), b.IntN(b.Dims)
 		row[k] = math.Nextafter(row[k], b.NormFloat64()*1e300)
 	},
+	"many ulps": func(b *builder) { // pairs astride the plane on which the first input is 1.7
+		for i := range b.Points {
+			b.row(i)[0] = 1.7 + b.Y[i]*math.Abs(b.row(i)[0]) + b.Y[i]
+			if i%7 == 1 {
+				copy(b.row(i), b.row(i-1))
+				b.row(i - 1)[0], b.row(i)[0], b.Y[i-1], b.Y[i] = 1.7, math.Nextafter(1.7, 2), -1, 1
+			}
+		}
+	},
+	"thin layer": func(b *builder) { // a third of the points within an ulp of that plane
+		for i := range b.Points {
+			b.row(i)[0] = math.Nextafter(1.7, 1.7+b.Y[i]) + b.Y[i]*float64(i%3)*b.Float64()
+		}
+	},
 	"midpoint": func(b *builder) {
 		p, q, row := b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points))
 		for k := range row {

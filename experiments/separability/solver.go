@@ -33,14 +33,10 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 	if linear.Single[T]() {
 		s.noise = 1e-5
 	}
-	outcome, err := s.search(ctx, set, j.Progress)
-	switch outcome {
+	switch s.search(ctx, set, j.Progress) {
 	case simplex.Feasible:
-		j.weights = s.tableau.Weights(j.weights[:0])
-		for range j.checker.doubtful(ctx, set, j.weights) {
-			return unknown, nil
-		}
-		if err = ctx.Err(); err == nil {
+		j.plane.set(s.tableau.Weights(j.plane.high[:0]))
+		if j.plane.separates(ctx, set, set == &j.conditioner.set) {
 			return separable, nil
 		}
 	case simplex.Blocked:
@@ -51,23 +47,19 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 			return inseparable, nil
 		}
 		s.noteBlockage()
-		err = ctx.Err()
 	}
-	return unknown, err
+	return unknown, ctx.Err()
 }
 
-func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(float64)) (simplex.Outcome, error) {
+func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(float64)) simplex.Outcome {
 	s.tableau.Load(set.X, set.Y, set.Bias)
 	rank := min(set.Points, set.Weights())
 	limit := 50 + 30*rank // rounding errors or ties can make a search cycle
 	between := min(1<<25/(set.Points*set.Weights())+1, limit)
 	for pivots := between; ; pivots += between {
 		outcome := s.tableau.Search(between, T(s.noise))
-		if outcome != simplex.Searching || pivots >= limit {
-			return outcome, nil
-		}
-		if err := ctx.Err(); err != nil {
-			return outcome, err
+		if outcome != simplex.Searching || pivots >= limit || ctx.Err() != nil {
+			return outcome
 		}
 		if progress != nil {
 			progress(min(float64(pivots)/expectedPivots(set.Shape), 1))

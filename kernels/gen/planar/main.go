@@ -1,4 +1,4 @@
-// Command plane generates the kernels of kernels/plane.
+// Command planar generates the kernels of kernels/planar.
 package main
 
 import (
@@ -16,7 +16,7 @@ const (
 )
 
 func main() {
-	vec.Generate("plane",
+	vec.Generate("planar",
 		vec.Kernel{Name: "widenAffine", Signature: signature, Emit: func(w *vec.Writer) { widen(w, true) }},
 		vec.Kernel{Name: "widenLinear", Signature: signature, Emit: func(w *vec.Writer) { widen(w, false) }},
 	)

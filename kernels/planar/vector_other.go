@@ -2,7 +2,7 @@
 
 //go:build !amd64
 
-package plane
+package planar
 
 func widenAffine(s *Search, x, y []float64, round, settled int) int {
 	return widenAffineGo(s, x, y, round, settled)

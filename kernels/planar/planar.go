@@ -1,4 +1,4 @@
-// Package plane decides the separability of 16 sets of points in the plane at once.
+// Package planar decides the separability of 16 sets of points in the plane at once.
 //
 // A set is separable when the differences between its positive and negative
 // points lie in an open half-plane. The search keeps the cone of the
@@ -6,11 +6,11 @@
 // and widens the cone by the worst difference for that normal. Each round at
 // least halves the normals that remain. It ends with a gap between the classes,
 // or with three differences that surround the origin.
-package plane
+package planar
 
 import "math"
 
-//go:generate go run -C ../gen ./plane
+//go:generate go run -C ../gen ./planar
 
 // Lanes is the number of sets.
 const Lanes = 16
