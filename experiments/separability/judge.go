@@ -10,6 +10,7 @@ import (
 	"github.com/neurosweep/neurosweep/experiments/separability/exact"
 	"github.com/neurosweep/neurosweep/kernels/linear"
 	"github.com/neurosweep/neurosweep/kernels/planar"
+	"github.com/neurosweep/neurosweep/kernels/simplex"
 )
 
 // verdict is what an attempt has proved.
@@ -32,6 +33,7 @@ type Judge struct {
 	plane   plane
 	support []int
 
+	side        simplex.Side
 	inPlane     planar.Search
 	single      solver[float32]
 	double      solver[float64]
@@ -51,10 +53,15 @@ type Judge struct {
 func (j *Judge) Block(ctx context.Context, b *dataset.Block, runs int) (uint16, error) {
 	wanted := uint16(1<<runs - 1)
 	proved, open := b.Taught, wanted&^b.Taught
-	if b.Dims == 2 && open != 0 {
-		yes, no := j.inPlane.Decide(b.X, b.Y, b.Bias, b.Reach, b.Whole)
-		proved, open = proved|yes, open&^(yes|no)
+	var yes, no uint16
+	switch {
+	case open == 0:
+	case b.Dims == 2:
+		yes, no = j.inPlane.Decide(b.X, b.Y, b.Bias, b.Reach, b.Whole)
+	case suitsLanes(b.Shape) && runs >= 4:
+		yes, no = j.side.Decide(b.X, b.Y, b.Bias, b.Reach)
 	}
+	proved, open = proved|yes, open&^(yes|no)
 	for ; open != 0; open &= open - 1 {
 		lane := bits.TrailingZeros16(open)
 		yes, err := j.Set(ctx, b.Lane(lane, &j.lane))
@@ -66,6 +73,11 @@ func (j *Judge) Block(ctx context.Context, b *dataset.Block, runs int) (uint16, 
 		}
 	}
 	return proved & wanted, nil
+}
+
+// suitsLanes reports whether 16 sets and their bases stay near the first-level cache.
+func suitsLanes(shape dataset.Shape) bool {
+	return shape.Weights() <= min(2*shape.Points+4, 24) && shape.Points*shape.Weights() <= 1024
 }
 
 // Set decides one set.

@@ -180,7 +180,7 @@ func agreeWithOracle(t *testing.T, dims, points *rapid.Generator[int]) {
 			if !want && oracle(subset(new(dataset.Set), set, judge.support)) {
 				t.Fatalf("%s: the support %v is separable", level, judge.support)
 			}
-			if got, err := judge.Block(ctx, asBlock(set), 2); got != map[bool]uint16{true: 3}[want] || err != nil {
+			if got, err := judge.Block(ctx, asBlock(set), 4); got != map[bool]uint16{true: 15}[want] || err != nil {
 				t.Fatalf("%s: a block gives %b (%v), want %v", level, got, err, want)
 			}
 		}

@@ -1,5 +1,5 @@
 // Package simplex searches in floating point for weights w with a·w > 0 for
-// every row a of a matrix. What it finds is a guess for the caller to prove.
+// every row a of a matrix. A [Tableau] leaves the proof to its caller.
 //
 // The tableau gives each surplus a·w - 1 in terms of the basis, which starts as
 // the weights. A pivot makes the lowest surplus zero by exchanging it for the

@@ -4,6 +4,74 @@ package simplex
 
 import "github.com/neurosweep/neurosweep/kernels/isa"
 
+func sign(dst []row, x, y []float64, dims, width int) {
+	switch isa.Current() {
+	case isa.AVX512:
+		signAVX512(dst, x, y, dims, width)
+	case isa.AVX2:
+		signAVX2(dst, x, y, dims, width)
+	default:
+		signGo(dst, x, y, dims, width)
+	}
+}
+
+//go:noescape
+func signAVX2(dst []row, x, y []float64, dims, width int)
+
+//go:noescape
+func signAVX512(dst []row, x, y []float64, dims, width int)
+
+func multiply(dst, matrix, v []row, down, across, step int) {
+	switch isa.Current() {
+	case isa.AVX512:
+		multiplyAVX512(dst, matrix, v, down, across, step)
+	case isa.AVX2:
+		multiplyAVX2(dst, matrix, v, down, across, step)
+	default:
+		multiplyGo(dst, matrix, v, down, across, step)
+	}
+}
+
+//go:noescape
+func multiplyAVX2(dst, matrix, v []row, down, across, step int)
+
+//go:noescape
+func multiplyAVX512(dst, matrix, v []row, down, across, step int)
+
+func subtractOuter(matrix, u, v []row) {
+	switch isa.Current() {
+	case isa.AVX512:
+		subtractOuterAVX512(matrix, u, v)
+	case isa.AVX2:
+		subtractOuterAVX2(matrix, u, v)
+	default:
+		subtractOuterGo(matrix, u, v)
+	}
+}
+
+//go:noescape
+func subtractOuterAVX2(matrix, u, v []row)
+
+//go:noescape
+func subtractOuterAVX512(matrix, u, v []row)
+
+func largest(index *[Lanes]int32, values, mirror []row) {
+	switch isa.Current() {
+	case isa.AVX512:
+		largestAVX512(index, values, mirror)
+	case isa.AVX2:
+		largestAVX2(index, values, mirror)
+	default:
+		largestGo(index, values, mirror)
+	}
+}
+
+//go:noescape
+func largestAVX2(index *[Lanes]int32, values, mirror []row)
+
+//go:noescape
+func largestAVX512(index *[Lanes]int32, values, mirror []row)
+
 func steepest32(row, mirror, costs []float32, indexBits int) int {
 	switch isa.Current() {
 	case isa.AVX512:

@@ -3,6 +3,701 @@
 #include "textflag.h"
 #include "go_asm.h"
 
+// func signAVX2(dst []byte, x []byte, y []byte, dims int, width int)
+// Requires: AVX
+TEXT ·signAVX2(SB), $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ y_len+56(FP), BX
+	SUBQ $+16, BX
+	JL   done2
+
+loop1:
+	MOVQ dims+72(FP), SI
+	SUBQ $+1, SI
+	JL   done4
+
+loop3:
+	VMOVUPS    (CX), Y0
+	VMULPD     (DX), Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)
+	VMOVUPS    32(CX), Y0
+	VMULPD     32(DX), Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 16(AX)
+	VMOVUPS    64(CX), Y0
+	VMULPD     64(DX), Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 32(AX)
+	VMOVUPS    96(CX), Y0
+	VMULPD     96(DX), Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 48(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+128, CX
+	SUBQ       $+1, SI
+	JGE        loop3
+
+done4:
+	ADDQ $+1, SI
+	MOVQ width+80(FP), SI
+	MOVQ dims+72(FP), DI
+	SUBQ DI, SI
+	SUBQ $+1, SI
+	JL   done6
+
+loop5:
+	VMOVUPS    (DX), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)
+	VMOVUPS    32(DX), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 16(AX)
+	VMOVUPS    64(DX), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 32(AX)
+	VMOVUPS    96(DX), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 48(AX)
+	ADDQ       $+64, AX
+	SUBQ       $+1, SI
+	JGE        loop5
+
+done6:
+	ADDQ $+1, SI
+	ADDQ $+128, DX
+	SUBQ $+16, BX
+	JGE  loop1
+
+done2:
+	ADDQ $+16, BX
+	VZEROUPPER
+	RET
+
+// func signAVX512(dst []byte, x []byte, y []byte, dims int, width int)
+// Requires: AVX
+TEXT ·signAVX512(SB), $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ y_len+56(FP), BX
+	SUBQ $+16, BX
+	JL   done2
+
+loop1:
+	MOVQ dims+72(FP), SI
+	SUBQ $+1, SI
+	JL   done4
+
+loop3:
+	VMOVUPS   (CX), Z0
+	VMULPD    (DX), Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)
+	VMOVUPS   64(CX), Z0
+	VMULPD    64(DX), Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 32(AX)
+	ADDQ      $+64, AX
+	ADDQ      $+128, CX
+	SUBQ      $+1, SI
+	JGE       loop3
+
+done4:
+	ADDQ $+1, SI
+	MOVQ width+80(FP), SI
+	MOVQ dims+72(FP), DI
+	SUBQ DI, SI
+	SUBQ $+1, SI
+	JL   done6
+
+loop5:
+	VMOVUPS   (DX), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)
+	VMOVUPS   64(DX), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 32(AX)
+	ADDQ      $+64, AX
+	SUBQ      $+1, SI
+	JGE       loop5
+
+done6:
+	ADDQ $+1, SI
+	ADDQ $+128, DX
+	SUBQ $+16, BX
+	JGE  loop1
+
+done2:
+	ADDQ $+16, BX
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(dst []byte, matrix []byte, v []byte, down int, across int, step int)
+// Requires: AVX
+TEXT ·multiplyAVX2(SB), $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ down+72(FP), BX
+	SHLQ $0x06, BX
+	MOVQ across+80(FP), SI
+	SHLQ $0x06, SI
+	MOVQ step+88(FP), DI
+	SHLQ $0x06, DI
+	MOVQ v_len+56(FP), R8
+	SHLQ $0x06, R8
+	MOVQ v_base+48(FP), R9
+	ADDQ R9, R8
+	SUBQ $+4, DX
+	JL   done2
+
+loop1:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	ADDQ   BX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   BX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   CX, R10
+	ADDQ   BX, CX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   v_base+48(FP), R11
+
+sum3:
+	VMOVUPS     (R11), Y8
+	VMOVUPS     32(R11), Y9
+	VFMADD231PS (R9), Y8, Y0
+	VFMADD231PS (R9)(BX*1), Y8, Y2
+	VFMADD231PS (R9)(BX*2), Y8, Y4
+	VFMADD231PS (R10), Y8, Y6
+	VFMADD231PS 32(R9), Y9, Y1
+	VFMADD231PS 32(R9)(BX*1), Y9, Y3
+	VFMADD231PS 32(R9)(BX*2), Y9, Y5
+	VFMADD231PS 32(R10), Y9, Y7
+	ADDQ        SI, R9
+	ADDQ        SI, R10
+	ADDQ        DI, R11
+	CMPQ        R11, R8
+	JB          sum3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	VMOVUPS     Y4, 128(AX)
+	VMOVUPS     Y5, 160(AX)
+	VMOVUPS     Y6, 192(AX)
+	VMOVUPS     Y7, 224(AX)
+	ADDQ        $+256, AX
+	SUBQ        $+4, DX
+	JGE         loop1
+
+done2:
+	ADDQ $+4, DX
+	SUBQ $+3, DX
+	JL   done5
+
+loop4:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	ADDQ   BX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   BX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   v_base+48(FP), R10
+
+sum6:
+	VMOVUPS     (R10), Y6
+	VMOVUPS     32(R10), Y7
+	VFMADD231PS (R9), Y6, Y0
+	VFMADD231PS (R9)(BX*1), Y6, Y2
+	VFMADD231PS (R9)(BX*2), Y6, Y4
+	VFMADD231PS 32(R9), Y7, Y1
+	VFMADD231PS 32(R9)(BX*1), Y7, Y3
+	VFMADD231PS 32(R9)(BX*2), Y7, Y5
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum6
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	VMOVUPS     Y4, 128(AX)
+	VMOVUPS     Y5, 160(AX)
+	ADDQ        $+192, AX
+	SUBQ        $+3, DX
+	JGE         loop4
+
+done5:
+	ADDQ $+3, DX
+	SUBQ $+2, DX
+	JL   done8
+
+loop7:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	ADDQ   BX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   v_base+48(FP), R10
+
+sum9:
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VFMADD231PS (R9), Y4, Y0
+	VFMADD231PS (R9)(BX*1), Y4, Y2
+	VFMADD231PS 32(R9), Y5, Y1
+	VFMADD231PS 32(R9)(BX*1), Y5, Y3
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum9
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $+128, AX
+	SUBQ        $+2, DX
+	JGE         loop7
+
+done8:
+	ADDQ $+2, DX
+	SUBQ $+1, DX
+	JL   done11
+
+loop10:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   v_base+48(FP), R10
+
+sum12:
+	VMOVUPS     (R10), Y2
+	VMOVUPS     32(R10), Y3
+	VFMADD231PS (R9), Y2, Y0
+	VFMADD231PS 32(R9), Y3, Y1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum12
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	ADDQ        $+64, AX
+	SUBQ        $+1, DX
+	JGE         loop10
+
+done11:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512(dst []byte, matrix []byte, v []byte, down int, across int, step int)
+// Requires: AVX
+TEXT ·multiplyAVX512(SB), $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ down+72(FP), BX
+	SHLQ $0x06, BX
+	MOVQ across+80(FP), SI
+	SHLQ $0x06, SI
+	MOVQ step+88(FP), DI
+	SHLQ $0x06, DI
+	MOVQ v_len+56(FP), R8
+	SHLQ $0x06, R8
+	MOVQ v_base+48(FP), R9
+	ADDQ R9, R8
+	SUBQ $+6, DX
+	JL   done2
+
+loop1:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	ADDQ   BX, CX
+	VXORPS Z1, Z1, Z1
+	ADDQ   BX, CX
+	VXORPS Z2, Z2, Z2
+	MOVQ   CX, R10
+	ADDQ   BX, CX
+	VXORPS Z3, Z3, Z3
+	ADDQ   BX, CX
+	VXORPS Z4, Z4, Z4
+	ADDQ   BX, CX
+	VXORPS Z5, Z5, Z5
+	MOVQ   v_base+48(FP), R11
+
+sum3:
+	VMOVUPS     (R11), Z6
+	VFMADD231PS (R9), Z6, Z0
+	VFMADD231PS (R9)(BX*1), Z6, Z1
+	VFMADD231PS (R9)(BX*2), Z6, Z2
+	VFMADD231PS (R10), Z6, Z3
+	VFMADD231PS (R10)(BX*1), Z6, Z4
+	VFMADD231PS (R10)(BX*2), Z6, Z5
+	ADDQ        SI, R9
+	ADDQ        SI, R10
+	ADDQ        DI, R11
+	CMPQ        R11, R8
+	JB          sum3
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	VMOVUPS     Z4, 256(AX)
+	VMOVUPS     Z5, 320(AX)
+	ADDQ        $+384, AX
+	SUBQ        $+6, DX
+	JGE         loop1
+
+done2:
+	ADDQ $+6, DX
+	SUBQ $+5, DX
+	JL   done5
+
+loop4:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	ADDQ   BX, CX
+	VXORPS Z1, Z1, Z1
+	ADDQ   BX, CX
+	VXORPS Z2, Z2, Z2
+	MOVQ   CX, R10
+	ADDQ   BX, CX
+	VXORPS Z3, Z3, Z3
+	ADDQ   BX, CX
+	VXORPS Z4, Z4, Z4
+	MOVQ   v_base+48(FP), R11
+
+sum6:
+	VMOVUPS     (R11), Z5
+	VFMADD231PS (R9), Z5, Z0
+	VFMADD231PS (R9)(BX*1), Z5, Z1
+	VFMADD231PS (R9)(BX*2), Z5, Z2
+	VFMADD231PS (R10), Z5, Z3
+	VFMADD231PS (R10)(BX*1), Z5, Z4
+	ADDQ        SI, R9
+	ADDQ        SI, R10
+	ADDQ        DI, R11
+	CMPQ        R11, R8
+	JB          sum6
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	VMOVUPS     Z4, 256(AX)
+	ADDQ        $+320, AX
+	SUBQ        $+5, DX
+	JGE         loop4
+
+done5:
+	ADDQ $+5, DX
+	SUBQ $+4, DX
+	JL   done8
+
+loop7:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	ADDQ   BX, CX
+	VXORPS Z1, Z1, Z1
+	ADDQ   BX, CX
+	VXORPS Z2, Z2, Z2
+	MOVQ   CX, R10
+	ADDQ   BX, CX
+	VXORPS Z3, Z3, Z3
+	MOVQ   v_base+48(FP), R11
+
+sum9:
+	VMOVUPS     (R11), Z4
+	VFMADD231PS (R9), Z4, Z0
+	VFMADD231PS (R9)(BX*1), Z4, Z1
+	VFMADD231PS (R9)(BX*2), Z4, Z2
+	VFMADD231PS (R10), Z4, Z3
+	ADDQ        SI, R9
+	ADDQ        SI, R10
+	ADDQ        DI, R11
+	CMPQ        R11, R8
+	JB          sum9
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	ADDQ        $+256, AX
+	SUBQ        $+4, DX
+	JGE         loop7
+
+done8:
+	ADDQ $+4, DX
+	SUBQ $+3, DX
+	JL   done11
+
+loop10:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	ADDQ   BX, CX
+	VXORPS Z1, Z1, Z1
+	ADDQ   BX, CX
+	VXORPS Z2, Z2, Z2
+	MOVQ   v_base+48(FP), R10
+
+sum12:
+	VMOVUPS     (R10), Z3
+	VFMADD231PS (R9), Z3, Z0
+	VFMADD231PS (R9)(BX*1), Z3, Z1
+	VFMADD231PS (R9)(BX*2), Z3, Z2
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum12
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	ADDQ        $+192, AX
+	SUBQ        $+3, DX
+	JGE         loop10
+
+done11:
+	ADDQ $+3, DX
+	SUBQ $+2, DX
+	JL   done14
+
+loop13:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	ADDQ   BX, CX
+	VXORPS Z1, Z1, Z1
+	MOVQ   v_base+48(FP), R10
+
+sum15:
+	VMOVUPS     (R10), Z2
+	VFMADD231PS (R9), Z2, Z0
+	VFMADD231PS (R9)(BX*1), Z2, Z1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum15
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	ADDQ        $+128, AX
+	SUBQ        $+2, DX
+	JGE         loop13
+
+done14:
+	ADDQ $+2, DX
+	SUBQ $+1, DX
+	JL   done17
+
+loop16:
+	MOVQ   CX, R9
+	ADDQ   BX, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   v_base+48(FP), R10
+
+sum18:
+	VMOVUPS     (R10), Z1
+	VFMADD231PS (R9), Z1, Z0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	CMPQ        R10, R8
+	JB          sum18
+	VMOVUPS     Z0, (AX)
+	ADDQ        $+64, AX
+	SUBQ        $+1, DX
+	JGE         loop16
+
+done17:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func subtractOuterAVX2(matrix []byte, u []byte, v []byte)
+// Requires: AVX
+TEXT ·subtractOuterAVX2(SB), $0-72
+	MOVQ matrix_base+0(FP), AX
+	MOVQ u_base+24(FP), CX
+	MOVQ u_len+32(FP), DX
+	SUBQ $+1, DX
+	JL   done2
+
+loop1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	MOVQ    v_base+48(FP), BX
+	MOVQ    v_len+56(FP), SI
+	SUBQ    $+1, SI
+	JL      done4
+
+loop3:
+	VMOVUPS      (AX), Y2
+	VFNMADD231PS (BX), Y0, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(AX), Y2
+	VFNMADD231PS 32(BX), Y1, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	SUBQ         $+1, SI
+	JGE          loop3
+
+done4:
+	ADDQ $+1, SI
+	ADDQ $+64, CX
+	SUBQ $+1, DX
+	JGE  loop1
+
+done2:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func subtractOuterAVX512(matrix []byte, u []byte, v []byte)
+// Requires: AVX
+TEXT ·subtractOuterAVX512(SB), $0-72
+	MOVQ matrix_base+0(FP), AX
+	MOVQ u_base+24(FP), CX
+	MOVQ u_len+32(FP), DX
+	SUBQ $+1, DX
+	JL   done2
+
+loop1:
+	VMOVUPS (CX), Z0
+	MOVQ    v_base+48(FP), BX
+	MOVQ    v_len+56(FP), SI
+	SUBQ    $+1, SI
+	JL      done4
+
+loop3:
+	VMOVUPS      (AX), Z1
+	VFNMADD231PS (BX), Z0, Z1
+	VMOVUPS      Z1, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	SUBQ         $+1, SI
+	JGE          loop3
+
+done4:
+	ADDQ $+1, SI
+	ADDQ $+64, CX
+	SUBQ $+1, DX
+	JGE  loop1
+
+done2:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func largestAVX2(index *byte, values []byte, mirror []byte)
+// Requires: AVX
+TEXT ·largestAVX2(SB), $0-56
+	MOVQ         values_base+8(FP), AX
+	MOVQ         mirror_base+32(FP), CX
+	VPBROADCASTD allff800000ff800000<>+0(SB), Y0
+	VPBROADCASTD allff800000ff800000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	VPBROADCASTD all000003ff000003ff<>+0(SB), Y3
+	MOVQ         values_len+16(FP), DX
+	SUBQ         $+1, DX
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	VMULPS  (CX), Y4, Y6
+	VMAXPS  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y4
+	VPOR    Y2, Y4, Y4
+	VMAXPS  Y0, Y4, Y0
+	VMULPS  32(CX), Y5, Y4
+	VMAXPS  Y4, Y5, Y4
+	VPANDN  Y4, Y3, Y4
+	VPOR    Y2, Y4, Y4
+	VMAXPS  Y1, Y4, Y1
+	VPADDD  all0000000100000001<>+0(SB), Y2, Y2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $+1, DX
+	JGE     loop1
+
+done2:
+	ADDQ    $+1, DX
+	MOVQ    index+0(FP), AX
+	VPAND   Y3, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPAND   Y3, Y1, Y0
+	VMOVUPS Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+DATA allff800000ff800000<>+0(SB)/8, $0xff800000ff800000
+DATA allff800000ff800000<>+8(SB)/8, $0xff800000ff800000
+DATA allff800000ff800000<>+16(SB)/8, $0xff800000ff800000
+DATA allff800000ff800000<>+24(SB)/8, $0xff800000ff800000
+GLOBL allff800000ff800000<>(SB), RODATA|NOPTR, $32
+
+DATA all000003ff000003ff<>+0(SB)/8, $0x000003ff000003ff
+DATA all000003ff000003ff<>+8(SB)/8, $0x000003ff000003ff
+DATA all000003ff000003ff<>+16(SB)/8, $0x000003ff000003ff
+DATA all000003ff000003ff<>+24(SB)/8, $0x000003ff000003ff
+GLOBL all000003ff000003ff<>(SB), RODATA|NOPTR, $32
+
+DATA all0000000100000001<>+0(SB)/8, $0x0000000100000001
+DATA all0000000100000001<>+8(SB)/8, $0x0000000100000001
+DATA all0000000100000001<>+16(SB)/8, $0x0000000100000001
+DATA all0000000100000001<>+24(SB)/8, $0x0000000100000001
+GLOBL all0000000100000001<>(SB), RODATA|NOPTR, $32
+
+// func largestAVX512(index *byte, values []byte, mirror []byte)
+// Requires: AVX
+TEXT ·largestAVX512(SB), $0-56
+	MOVQ         values_base+8(FP), AX
+	MOVQ         mirror_base+32(FP), CX
+	VPBROADCASTD allff800000ff800000<>+0(SB), Z0
+	VXORPS       Z1, Z1, Z1
+	VPBROADCASTD all000003ff000003ff<>+0(SB), Z2
+	MOVQ         values_len+16(FP), DX
+	SUBQ         $+1, DX
+	JL           done2
+
+loop1:
+	VMOVUPS     (AX), Z3
+	VMULPS      (CX), Z3, Z4
+	VMAXPS      Z4, Z3, Z3
+	VPANDND     Z3, Z2, Z3
+	VPORD       Z1, Z3, Z3
+	VMAXPS      Z0, Z3, Z0
+	VPADDD.BCST all0000000100000001<>+0(SB), Z1, Z1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $+1, DX
+	JGE         loop1
+
+done2:
+	ADDQ    $+1, DX
+	MOVQ    index+0(FP), AX
+	VPANDD  Z2, Z0, Z0
+	VMOVUPS Z0, (AX)
+	VZEROUPPER
+	RET
+
 // func steepest32AVX2(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
 TEXT ·steepest32AVX2(SB), $0-88
@@ -43,12 +738,6 @@ done2:
 	MOVQ       AX, ret+80(FP)
 	VZEROUPPER
 	RET
-
-DATA allff800000ff800000<>+0(SB)/8, $0xff800000ff800000
-DATA allff800000ff800000<>+8(SB)/8, $0xff800000ff800000
-DATA allff800000ff800000<>+16(SB)/8, $0xff800000ff800000
-DATA allff800000ff800000<>+24(SB)/8, $0xff800000ff800000
-GLOBL allff800000ff800000<>(SB), RODATA|NOPTR, $32
 
 DATA iota4<>+0(SB)/8, $0x0000000100000000
 DATA iota4<>+8(SB)/8, $0x0000000300000002

@@ -4,6 +4,16 @@
 
 package simplex
 
+func sign(dst []row, x, y []float64, dims, width int) { signGo(dst, x, y, dims, width) }
+
+func multiply(dst, matrix, v []row, down, across, step int) {
+	multiplyGo(dst, matrix, v, down, across, step)
+}
+
+func subtractOuter(matrix, u, v []row) { subtractOuterGo(matrix, u, v) }
+
+func largest(index *[Lanes]int32, values, mirror []row) { largestGo(index, values, mirror) }
+
 func steepest32(row, mirror, costs []float32, indexBits int) int {
 	return steepest32Go(row, mirror, costs, indexBits)
 }

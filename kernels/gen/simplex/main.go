@@ -9,7 +9,7 @@ import (
 )
 
 func main() {
-	var kernels []vec.Kernel
+	kernels := rowKernels
 	for _, bits := range []int{32, 64} {
 		add := func(name, signature string, emit func(precision)) {
 			kernels = append(kernels, vec.Kernel{
