@@ -12,16 +12,20 @@ type timing struct{ build, step, total float64 }
 
 func timingOf(c *experiments.Cell, m *model) timing {
 	neurons, tiles := float64(kernel.Padded(m.Neurons)), float64(m.Tiles())
-	perSynapse, perSpike, perNeuron := 4.0, float64(0.4*float64(m.Indegree))+float64(10*tiles), 0.12
-	if m.Dense() {
-		perSynapse, perSpike = 0.1*neurons/float64(m.Indegree), neurons/200
+	indegree := float64(m.Indegree)
+	perSynapse, perSpike, perNeuron := 4.0, float64(0.3*indegree)+float64(15*tiles), 0.12
+	switch {
+	case m.Dense():
+		perSynapse, perSpike = 0.12*neurons/indegree, neurons/300
+	case neurons > 5e5: // beyond the caches
+		perSynapse, perSpike, perNeuron = 12, indegree+float64(50*tiles), 0.35
 	}
 	if m.driveMean > 0 {
 		perNeuron += 0.15
 	}
 	spikes := neurons * roughRate(c) * m.dt / 1000
 	t := timing{
-		build: 2e4 + float64(neurons*(40+float64(perSynapse*float64(m.Indegree)))),
+		build: 2e4 + float64(neurons*(40+float64(perSynapse*indegree))),
 		step:  float64(40*tiles) + float64(neurons*perNeuron) + float64(spikes*(15+perSpike)),
 	}
 	t.total = t.build + float64(t.step*float64(m.steps))

@@ -58,9 +58,7 @@ func newEngine(run experiments.Run) *engine {
 	e := &engine{model: m, run: run, arena: experiments.Scratch[kernel.Arena](run.Batch), cost: timingOf(run.Cell, m),
 		samples: sampleSteps(m, run.Seed), tiles: make([]*tile, m.Tiles()),
 		spectrum: experiments.Scratch[spectrum](run.Batch), recorder: newRecorder(run)}
-	e.arena.Reset(m.arenaBytes())
 	e.spectrum.reset(m.window(), m.dt)
-	e.line.sizes = kernel.Take[volleySize](e.arena, m.latency)
 	if m.driveMean > 0 {
 		e.drive = poisson.New(m.driveMean)
 	}
@@ -68,12 +66,27 @@ func newEngine(run experiments.Run) *engine {
 }
 
 func (e *engine) build() error {
-	var drawn atomic.Int64
-	tick := func(synapses int) error {
+	const clearing = 0.2 // of the time to build
+	progress := func(share float64) {
 		if e.cost.build > reportNanos {
-			share := float64(drawn.Add(int64(synapses))) / max(1, float64(e.Neurons)*float64(e.Indegree))
 			e.run.Progress(min(share, 1) * e.cost.build / e.cost.total)
 		}
+	}
+	pieces := e.arena.Reset(e.arenaBytes())
+	err := e.run.Batch.ForEach(pieces, func(_, i int) error {
+		progress(clearing * float64(i) / float64(pieces))
+		e.arena.Clear(i)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	e.line.sizes = kernel.Take[volleySize](e.arena, e.latency)
+	var drawn atomic.Int64
+	tick := func(synapses int) error {
+		share := float64(drawn.Add(int64(synapses))) / max(1, float64(e.Neurons)*float64(e.Indegree))
+		progress(clearing + (1-clearing)*share)
 		return e.run.Context().Err()
 	}
 	return e.run.Batch.ForEach(len(e.tiles), func(_, i int) (err error) {

@@ -31,7 +31,7 @@ type model struct {
 
 func shapeOf(c *experiments.Cell) kernel.Shape {
 	n := c.Int("neurons")
-	return kernel.Shape{Neurons: n, Excitatory: int(math.Round(float64(n) * c.Float("excitatory_fraction"))),
+	return kernel.Shape{Neurons: n, Excitatory: experiments.CountOf(c.Float("excitatory_fraction"), n),
 		Indegree: c.Int("indegree"), Fixed: c.Text("connectivity") == "fixed"}
 }
 

@@ -100,7 +100,9 @@ func (s *naive) integrator() func(v, exc, inh float64) (float64, float64, float6
 		p.Add(one, slope)
 	default:
 		slope.Sub(one, slope)
-		p.Inverse(slope)
+		if err := p.Inverse(slope); err != nil {
+			panic(err)
+		}
 	}
 	m := p.RawMatrix().Data
 	return func(v, exc, inh float64) (float64, float64, float64) {

@@ -70,4 +70,4 @@ const doc = "Each neuron follows tau·dv/dt = v_rest − v + current + synaptic 
 	"A spike is stamped at the end of its step and acts exactly `delay` later. v is then held for `refractory`, and delta input in that time is lost. " +
 	"A neuron may be its own source. Parameters that the kind of synapse does not use are null.\n\n" +
 	"`model` sets defaults only: the current-based and conductance-based benchmarks after Vogels and Abbott (2005), " +
-	"or model A of Brunel (2000). A run in which `euler` turns unstable fails and gives no rate."
+	"or model A of Brunel (2000). [Spiking networks](networks.md) is the guide. A run in which `euler` turns unstable fails and gives no rate."

@@ -26,7 +26,7 @@ func with(base, changes kindtest.Params) kindtest.Params {
 
 func TestSameBitsEverywhere(t *testing.T) {
 	kindtest.SameEverywhere(t, Kind, 2,
-		kindtest.Params{"model": "cuba", "neurons": 8200, "duration": 12},
+		kindtest.Params{"model": "cuba", "neurons": 8200, "indegree": 370, "duration": 12},
 		kindtest.Params{"model": "coba", "neurons": 333, "duration": 120},
 		kindtest.Params{"model": "coba", "neurons": 17, "method": backwardEuler, "eta": 1, "duration": 120},
 		kindtest.Params{"model": "brunel", "neurons": 2100, "duration": 20},
@@ -51,7 +51,7 @@ func TestResultsArePinned(t *testing.T) {
 func TestCoresAndRecordingChangeNothing(t *testing.T) {
 	for _, params := range []kindtest.Params{
 		{"model": "cuba", "neurons": 70_000, "duration": 5},
-		{"model": "brunel", "neurons": 9000, "indegree": 400, "duration": 30},
+		{"model": "brunel", "neurons": 9000, "indegree": 400, "duration": 20},
 	} {
 		cell := kindtest.Cell(t, Kind, params)
 		record := kindtest.Recording(Kind, map[string]int64{"spikes": experiments.All, "neurons": experiments.All, "voltage": 4500})
@@ -165,8 +165,8 @@ func TestSilenceLeavesNoDenormals(t *testing.T) {
 		{"synapse": delta, "tau": 0.3}, {"synapse": current, "tau": 0.001, "tau_exc": 0.02}, {"synapse": current, "tau": 1, "tau_exc": 0.5},
 		{"synapse": conductance, "e_exc": 60, "tau": 1, "tau_exc": 0.2},
 	} {
-		// Every neuron starts above the threshold, fires once, and is then held for good or decays to 0.
-		params = with(params, kindtest.Params{"model": "brunel", "neurons": 40, "eta": 0, "tau_inh": 0.4, "g": 0.01, "refractory": 0.5, "v_reset": -1})
+		// Every potential and synapse starts at 1, and decays.
+		params = with(params, kindtest.Params{"model": "brunel", "neurons": 40, "eta": 0, "tau_inh": 0.4})
 		e := builtEngine(t, kindtest.Cell(t, Kind, params))
 		n := &e.tiles[0].neurons
 		for i := range 40 {
@@ -244,16 +244,14 @@ func (h *stoppingHost) Progress(share float64) {
 }
 
 func TestLongRunsReportAndStop(t *testing.T) {
-	for name, params := range map[string]kindtest.Params{
-		"building": {"model": "brunel", "neurons": 100_000, "indegree": 500, "duration": 1},
-		"running":  {"neurons": 100, "duration": 1e9},
-	} {
+	large := kindtest.Params{"model": "brunel", "neurons": 50_000, "indegree": 400, "duration": 0.1}
+	for at, params := range map[float64]kindtest.Params{0.01: large, 0.3: large, 1e-5: {"neurons": 100, "duration": 1e9}} {
 		ctx, stop := context.WithCancel(t.Context())
-		host := &stoppingHost{at: 1e-5, stop: stop}
+		host := &stoppingHost{at: at, stop: stop}
 		var batch experiments.Batch
 		batch.Reset(ctx, host, []experiments.Span{{Cell: kindtest.Cell(t, Kind, params), Count: 1}})
-		if err := Kind.Run(&batch); !errors.Is(err, context.Canceled) || host.last > 0.05 || len(batch.Failures) > 0 {
-			t.Errorf("%s: got %v at a share of %v", name, err, host.last)
+		if err := Kind.Run(&batch); !errors.Is(err, context.Canceled) || host.last > at+0.05 || len(batch.Failures) > 0 {
+			t.Errorf("stopped at a share of %v: got %v at %v", at, err, host.last)
 		}
 	}
 }

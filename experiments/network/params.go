@@ -40,7 +40,7 @@ var models = map[string]map[string]any{
 var params = []experiments.Param{
 	choice("model", "cuba", "The benchmark that sets the other defaults.", "cuba", "coba", "brunel"),
 	byModel(whole("neurons", 1, kernel.MaxNeurons, "The number of neurons.")),
-	number("excitatory_fraction", 0.8, 1, "The share of neurons that excite. They have the lowest numbers."),
+	labelled("excitatory fraction", number("excitatory_fraction", 0.8, 1, "The share of neurons that excite. They have the lowest numbers.")),
 	byModel(whole("indegree", 0, kernel.MaxIndegree, "Synapses onto a neuron, shared between the two populations by their sizes. The default is at most `neurons`.")),
 	byModel(choice("connectivity", "", "`bernoulli` links each ordered pair independently; `fixed` gives each neuron exactly `indegree` distinct sources.",
 		"bernoulli", "fixed")),
@@ -48,11 +48,12 @@ var params = []experiments.Param{
 	byModel(experiments.Param{Name: "weight", Type: experiments.Float, Unit: experiments.Millivolt, Range: experiments.Between(0, neuron.MaxVoltage),
 		Doc: "The jump that an excitatory spike causes through a delta or current synapse."}),
 	number("conductance", 0.4, 1e6, "The jump that an excitatory spike causes through a conductance synapse, in units of the leak."),
-	byModel(number("g", 0, 1e6, "The strength of an inhibitory synapse over that of an excitatory one.")),
+	labelled("inhibition g", byModel(number("g", 0, 1e6, "The strength of an inhibitory synapse over that of an excitatory one."))),
 	neuron.Voltage("e_exc", 0, "The reversal potential of excitatory conductances."),
 	neuron.Voltage("e_inh", -80, "The reversal potential of inhibitory conductances."),
 	byModel(neuron.Voltage("current", 0, "A steady input to every neuron, as R·I.")),
-	byModel(number("eta", 0, 1e6, "The rate of Poisson input to each neuron, over the rate that alone would hold its mean potential at the threshold.")),
+	labelled("external drive η", byModel(number("eta", 0, 1e6,
+		"The rate of Poisson input to each neuron, over the rate that alone would hold its mean potential at the threshold."))),
 	byModel(neuron.Time("delay", 0, "The time from a spike to its effect; for delta synapses at least one step.")),
 	neuron.PositiveTime("tau_exc", 5, "The decay time of excitatory currents or conductances."),
 	neuron.PositiveTime("tau_inh", 10, "The decay time of inhibitory currents or conductances."),
@@ -73,6 +74,11 @@ func number(name string, preset, limit float64, doc string) experiments.Param {
 
 func whole(name string, lo, hi float64, doc string) experiments.Param {
 	return experiments.Param{Name: name, Doc: doc, Type: experiments.Int, Range: experiments.Between(lo, hi)}
+}
+
+func labelled(label string, p experiments.Param) experiments.Param {
+	p.Label = label
+	return p
 }
 
 // byModel leaves a parameter's default to the model, and documents the three.

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	cacheLine = 64
+	cacheLine  = 64
+	arenaPiece = 8 << 20
 	// largeBlock is the size from which huge pages pay for their faults, which
 	// in a virtual machine can cost several times as much as those of small pages.
 	largeBlock = 64 << 20
@@ -21,12 +22,24 @@ type Arena struct {
 }
 
 // Reset takes back all that was handed out, and makes room for so many bytes.
-func (a *Arena) Reset(bytes int64) {
+// The caller must then [Arena.Clear] each of the pieces; touching gigabytes
+// for the first time is a job to share among cores and to stop halfway.
+func (a *Arena) Reset(bytes int64) (pieces int) {
 	a.used.Store(0)
-	if bytes <= int64(len(a.memory)) {
-		return
+	if bytes > int64(cap(a.memory)) {
+		a.grow(bytes)
 	}
-	if len(a.memory) > largeBlock { // never hold two large blocks
+	a.memory = a.memory[:bytes]
+	return ceilDiv(len(a.memory), arenaPiece)
+}
+
+// Clear zeroes one piece.
+func (a *Arena) Clear(piece int) {
+	clear(a.memory[piece*arenaPiece : min((piece+1)*arenaPiece, len(a.memory))])
+}
+
+func (a *Arena) grow(bytes int64) {
+	if cap(a.memory) > largeBlock { // never hold two large blocks
 		a.memory = nil
 		runtime.GC()
 	}
@@ -43,7 +56,5 @@ func Take[T any](a *Arena, n int) []T {
 	if n == 0 || end > int64(len(a.memory)) {
 		return make([]T, n)
 	}
-	values := unsafe.Slice((*T)(unsafe.Pointer(&a.memory[end-size])), n)
-	clear(values)
-	return values
+	return unsafe.Slice((*T)(unsafe.Pointer(&a.memory[end-size])), n)
 }

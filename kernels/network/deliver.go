@@ -1,6 +1,9 @@
 package network
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// queued is how many targets are lined up before they are served.
@@ -14,11 +17,7 @@ const (
 func (l *lists) Deliver(dst []float64, sources []uint32, weight float64) {
 	switch {
 	case l.high != nil:
-		for _, source := range sources {
-			for at := l.starts[source]; at < l.starts[source+1]; at++ {
-				dst[int(l.low[at])|int(l.high[at])<<16] += weight
-			}
-		}
+		l.deliverWide(dst, sources, weight)
 	case len(sources) > l.countAbove:
 		l.deliverCounts(dst, sources, weight)
 	default:
@@ -26,6 +25,27 @@ func (l *lists) Deliver(dst []float64, sources []uint32, weight float64) {
 			done, n = lineUp(l, sources[:cap(sources)], done, len(sources))
 			addEach(dst, l.queue[:n], weight)
 		}
+	}
+}
+
+// deliverWide serves tiles that no cache holds. Each of its three loops misses
+// on addresses that the one before has found, so that many misses overlap.
+func (l *lists) deliverWide(dst []float64, sources []uint32, weight float64) {
+	var spans [64]struct{ from, to uint32 }
+	for some := range slices.Chunk(sources, len(spans)) {
+		for i, source := range some {
+			spans[i].from, spans[i].to = l.starts[source], l.starts[source+1]
+		}
+		targets := l.wideQueue[:0]
+		for _, span := range spans[:len(some)] {
+			for at := span.from; at < span.to; at++ {
+				targets = append(targets, uint32(l.low[at])|uint32(l.high[at])<<16)
+			}
+		}
+		for _, target := range targets {
+			dst[target] += weight
+		}
+		l.wideQueue = targets
 	}
 }
 

@@ -30,8 +30,9 @@ type lists struct {
 	low    []uint16
 	high   []uint8
 
-	queue  []uint16 // the targets of several sources in a row
-	counts []uint8  // zero between calls
+	queue     []uint16 // the targets of several sources in a row
+	wideQueue []uint32
+	counts    []uint8 // zero between calls
 	// Above this many sources, counting their arrivals first is quicker.
 	countAbove int
 }

@@ -134,7 +134,7 @@ func TestSynapsesTakeAtMostFourBytes(t *testing.T) {
 		var arena Arena
 		arena.Reset(s.Bytes())
 		for first := 0; first < s.Neurons; first += s.TileSize() {
-			s.Wire(&arena, rng.NewKey("test"), min(s.TileSize(), s.Neurons-first), func(int) error { return nil })
+			_, _ = s.Wire(&arena, rng.NewKey("test"), min(s.TileSize(), s.Neurons-first), func(int) error { return nil })
 		}
 		if used := float64(arena.used.Load()); math.Abs(used/float64(s.Bytes())-1) > 0.01 {
 			t.Errorf("%+v took %v bytes, not %d", s, used, s.Bytes())

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"math/bits"
-
 	"github.com/neurosweep/neurosweep/kernels/gen/emit"
 	"github.com/neurosweep/neurosweep/kernels/gen/vec"
 )
@@ -46,11 +44,7 @@ func permute(w *vec.Writer, table vec.Mem, n int, index vec.Vec) vec.Vec {
 		return d.Op("VPERMD", nil, index, table)
 	}
 	lower, upper := permute(w, table, n/2, index), permute(w, table.Offset(2*n), n/2, index)
-	inUpper := vec.Mask(d.Shl(nil, index, 32-bits.Len(uint(n-1)))) // AVX2 selects by the sign alone
-	if w.AVX512() {
-		inUpper = d.Cmp(nil, inUpper, vec.LT, d.Const(0))
-	}
-	return d.Select(lower, inUpper, upper, lower)
+	return d.Select(lower, d.HasBit(nil, index, d.Const(float64(n/2))), upper, lower)
 }
 
 func fill(w *vec.Writer, low, largest vec.Vec, lookUp func(words vec.Vec) vec.Vec) {
