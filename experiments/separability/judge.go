@@ -8,6 +8,7 @@ import (
 
 	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/experiments/separability/exact"
+	"github.com/neurosweep/neurosweep/kernels/isa"
 	"github.com/neurosweep/neurosweep/kernels/linear"
 	"github.com/neurosweep/neurosweep/kernels/planar"
 	"github.com/neurosweep/neurosweep/kernels/simplex"
@@ -75,9 +76,9 @@ func (j *Judge) Block(ctx context.Context, b *dataset.Block, runs int) (uint16, 
 	return proved & wanted, nil
 }
 
-// suitsLanes reports whether 16 sets and their bases stay near the first-level cache.
+// suitsLanes reports whether there are vectors, and 16 sets and their bases stay near the first-level cache.
 func suitsLanes(shape dataset.Shape) bool {
-	return shape.Weights() <= min(2*shape.Points+4, 24) && shape.Points*shape.Weights() <= 1024
+	return isa.Current() != isa.Portable && shape.Weights() <= min(2*shape.Points+4, 24) && shape.Points*shape.Weights() <= 1024
 }
 
 // Set decides one set.

@@ -46,7 +46,13 @@ func Margins(dst, x, w []float64, bias float64) {
 		margins(dst, x, w, bias)
 		return
 	}
-	w0, w1 := w[0], w[1] // two products are too few for a vector
+	whole := len(dst) &^ 7
+	pairMargins(dst[:whole], x, w[0], w[1], bias)
+	pairMarginsGo(dst[whole:], x[2*whole:], w[0], w[1], bias)
+}
+
+// pairMarginsGo is [Margins] in the plane, where a vector holds several rows.
+func pairMarginsGo(dst, x []float64, w0, w1, bias float64) {
 	for i := range dst {
 		dst[i] = float64(x[2*i]*w0) + float64(x[2*i+1]*w1) + bias
 	}

@@ -21,6 +21,23 @@ func marginsAVX2(dst, x, w []float64, bias float64)
 //go:noescape
 func marginsAVX512(dst, x, w []float64, bias float64)
 
+func pairMargins(dst, x []float64, w0, w1, bias float64) {
+	switch isa.Current() {
+	case isa.AVX512:
+		pairMarginsAVX512(dst, x, w0, w1, bias)
+	case isa.AVX2:
+		pairMarginsAVX2(dst, x, w0, w1, bias)
+	default:
+		pairMarginsGo(dst, x, w0, w1, bias)
+	}
+}
+
+//go:noescape
+func pairMarginsAVX2(dst, x []float64, w0, w1, bias float64)
+
+//go:noescape
+func pairMarginsAVX512(dst, x []float64, w0, w1, bias float64)
+
 func subtractProduct32(c, u, v []float32, width, step int) {
 	switch isa.Current() {
 	case isa.AVX512:

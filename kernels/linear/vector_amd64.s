@@ -139,6 +139,90 @@ done2:
 	VZEROUPPER
 	RET
 
+// func pairMarginsAVX2(dst []byte, x []byte, w0 float64, w1 float64, bias float64)
+// Requires: AVX
+TEXT ·pairMarginsAVX2(SB), $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VPBROADCASTQ w0+48(FP), Y0
+	VPBROADCASTQ w1+56(FP), Y1
+	VPBROADCASTQ bias+64(FP), Y2
+	VMOVUPS      rowOrder4<>+0(SB), Y3
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $+4, DX
+	JL           done2
+
+loop1:
+	VMOVUPS   (CX), Y4
+	VMOVUPS   32(CX), Y5
+	VUNPCKLPD Y5, Y4, Y6
+	VMULPD    Y0, Y6, Y6
+	VUNPCKHPD Y5, Y4, Y4
+	VMULPD    Y1, Y4, Y4
+	VADDPD    Y4, Y6, Y4
+	VADDPD    Y2, Y4, Y4
+	VPERMPS   Y4, Y3, Y4
+	VMOVUPS   Y4, (AX)
+	ADDQ      $+64, CX
+	ADDQ      $+32, AX
+	SUBQ      $+4, DX
+	JGE       loop1
+
+done2:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+DATA rowOrder4<>+0(SB)/8, $0x0000000100000000
+DATA rowOrder4<>+8(SB)/8, $0x0000000500000004
+DATA rowOrder4<>+16(SB)/8, $0x0000000300000002
+DATA rowOrder4<>+24(SB)/8, $0x0000000700000006
+GLOBL rowOrder4<>(SB), RODATA|NOPTR, $32
+
+// func pairMarginsAVX512(dst []byte, x []byte, w0 float64, w1 float64, bias float64)
+// Requires: AVX
+TEXT ·pairMarginsAVX512(SB), $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VPBROADCASTQ w0+48(FP), Z0
+	VPBROADCASTQ w1+56(FP), Z1
+	VPBROADCASTQ bias+64(FP), Z2
+	VMOVUPS      rowOrder8<>+0(SB), Z3
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $+8, DX
+	JL           done2
+
+loop1:
+	VMOVUPS   (CX), Z4
+	VMOVUPS   64(CX), Z5
+	VUNPCKLPD Z5, Z4, Z6
+	VMULPD    Z0, Z6, Z6
+	VUNPCKHPD Z5, Z4, Z4
+	VMULPD    Z1, Z4, Z4
+	VADDPD    Z4, Z6, Z4
+	VADDPD    Z2, Z4, Z4
+	VPERMPS   Z4, Z3, Z4
+	VMOVUPS   Z4, (AX)
+	ADDQ      $+128, CX
+	ADDQ      $+64, AX
+	SUBQ      $+8, DX
+	JGE       loop1
+
+done2:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+DATA rowOrder8<>+0(SB)/8, $0x0000000100000000
+DATA rowOrder8<>+8(SB)/8, $0x0000000500000004
+DATA rowOrder8<>+16(SB)/8, $0x0000000900000008
+DATA rowOrder8<>+24(SB)/8, $0x0000000d0000000c
+DATA rowOrder8<>+32(SB)/8, $0x0000000300000002
+DATA rowOrder8<>+40(SB)/8, $0x0000000700000006
+DATA rowOrder8<>+48(SB)/8, $0x0000000b0000000a
+DATA rowOrder8<>+56(SB)/8, $0x0000000f0000000e
+GLOBL rowOrder8<>(SB), RODATA|NOPTR, $64
+
 // func subtractProduct32AVX2(c []byte, u []byte, v []byte, width int, step int)
 // Requires: AVX
 TEXT ·subtractProduct32AVX2(SB), $0-88

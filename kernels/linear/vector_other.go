@@ -6,6 +6,8 @@ package linear
 
 func margins(dst, x, w []float64, bias float64) { marginsGo(dst, x, w, bias) }
 
+func pairMargins(dst, x []float64, w0, w1, bias float64) { pairMarginsGo(dst, x, w0, w1, bias) }
+
 func subtractProduct32(c, u, v []float32, width, step int) { subtractProduct32Go(c, u, v, width, step) }
 
 func subtractProduct64(c, u, v []float64, width, step int) { subtractProduct64Go(c, u, v, width, step) }

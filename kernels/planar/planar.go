@@ -17,6 +17,7 @@ const Lanes = 16
 
 const (
 	rounds   = 40
+	few      = 18 // with random labels, one set of so many points in 850 is separable
 	allLanes = 1<<Lanes - 1
 	roundoff = 0x1p-53
 )
@@ -41,10 +42,19 @@ func (s *Search) Decide(x, y []float64, bias bool, reach float64, whole bool) (s
 	if whole && reach <= 1<<24 {
 		s.crossError = 0
 	}
+	if len(y) > 2*few*Lanes {
+		if _, inseparable = s.search(x, y[:few*Lanes], bias, 0); inseparable == allLanes {
+			return 0, allLanes
+		}
+	}
+	return s.search(x, y, bias, inseparable)
+}
+
+func (s *Search) search(x, y []float64, bias bool, known uint16) (separable, inseparable uint16) {
 	for lane := range Lanes {
 		s.normal[0][lane], s.normal[1][lane] = 1, 0
 	}
-	x = x[:2*len(y)]
+	x, inseparable = x[:2*len(y)], known
 	for round := 0; round < rounds && separable|inseparable != allLanes; round++ {
 		var proved int
 		if bias {

@@ -7,6 +7,29 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/linear"
 )
 
+// transposeSigned sets columns[k·height+i] to y[i]·x[i·dims+k].
+func transposeSigned[T linear.Float](columns []T, x, y []float64, dims, height int) {
+	done := 0
+	if linear.Single[T]() && dims >= 4 {
+		done = len(y) &^ 3
+		transpose32(linear.As[float32](columns), x, y[:done], dims, height)
+	}
+	transposeGo(columns[done:], x[done*dims:], y[done:], dims, height)
+}
+
+// transpose32Go takes at least four dims, and a multiple of four points.
+func transpose32Go(columns []float32, x, y []float64, dims, height int) {
+	transposeGo(columns, x, y, dims, height)
+}
+
+func transposeGo[T linear.Float](columns []T, x, y []float64, dims, height int) {
+	for i, label := range y {
+		for k, value := range x[i*dims:][:dims] {
+			columns[k*height+i] = T(label * value)
+		}
+	}
+}
+
 // indexBits covers the low bits of a value that carry its index through a
 // search for an extreme. Values that differ only in those may tie.
 func indexBits(n int) int { return 1<<bits.Len(uint(n-1)) - 1 }

@@ -83,14 +83,12 @@ func (t *Tableau[T]) Load(x, y []float64, bias bool) {
 	t.variable, t.Basis, t.weightRow = t.variable[:0], t.Basis[:0], t.weightRow[:0]
 	t.pending, t.next, t.pivots, t.floor = 0, 0, 0, 1
 
+	transposeSigned(t.entries, x, y, dims, t.height)
 	for k := range t.columns {
 		column := t.entries[k*t.height:][:t.height]
 		clear(column[t.rows:])
-		for i, label := range y {
-			if k < dims {
-				label *= x[i*dims+k]
-			}
-			column[i] = T(label)
+		for i := 0; k == dims && i < len(y); i++ {
+			column[i] = T(y[i])
 		}
 		t.Basis, t.weightRow = append(t.Basis, -1), append(t.weightRow, -1)
 	}
@@ -200,18 +198,14 @@ func (t *Tableau[T]) Mix(dst []float64) []float64 {
 // Complete reports whether every column stands for a row of the matrix.
 func (t *Tableau[T]) Complete() bool { return !slices.Contains(t.Basis, -1) }
 
-// Inverse writes the transposed inverse of the basis, in rows of the given width.
+// Inverse writes the transposed inverse of a complete basis, in rows of the given width.
 func (t *Tableau[T]) Inverse(dst []float64, width int) {
 	t.flush()
 	for j := range t.columns {
 		column, row := t.entries[j*t.height:][:t.height], dst[j*width:][:width]
-		clear(row)
-		for k, r := range t.weightRow {
-			if r >= 0 {
-				row[k] = float64(column[r])
-			} else if k == j {
-				row[k] = 1
-			}
+		clear(row[t.columns:])
+		for k, r := range t.weightRow[:min(t.columns, len(row))] {
+			row[k] = float64(column[r])
 		}
 	}
 }

@@ -72,6 +72,23 @@ func largestAVX2(index *[Lanes]int32, values, mirror []row)
 //go:noescape
 func largestAVX512(index *[Lanes]int32, values, mirror []row)
 
+func transpose32(columns []float32, x, y []float64, dims, height int) {
+	switch isa.Current() {
+	case isa.AVX512:
+		transpose32AVX512(columns, x, y, dims, height)
+	case isa.AVX2:
+		transpose32AVX2(columns, x, y, dims, height)
+	default:
+		transpose32Go(columns, x, y, dims, height)
+	}
+}
+
+//go:noescape
+func transpose32AVX2(columns []float32, x, y []float64, dims, height int)
+
+//go:noescape
+func transpose32AVX512(columns []float32, x, y []float64, dims, height int)
+
 func steepest32(row, mirror, costs []float32, indexBits int) int {
 	switch isa.Current() {
 	case isa.AVX512:

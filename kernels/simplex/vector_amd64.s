@@ -698,6 +698,212 @@ done2:
 	VZEROUPPER
 	RET
 
+// func transpose32AVX2(columns []byte, x []byte, y []byte, dims int, height int)
+// Requires: AVX
+TEXT ·transpose32AVX2(SB), $0-88
+	MOVQ columns_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dims+72(FP), BX
+	MOVQ height+80(FP), SI
+	SHLQ $0x03, BX
+	SHLQ $0x02, SI
+	MOVQ y_len+56(FP), DI
+	SUBQ $+4, DI
+	JL   done2
+
+loop1:
+	VCVTPD2PSY (DX), X0
+	MOVQ       CX, R8
+	MOVQ       AX, R9
+	MOVQ       dims+72(FP), R10
+	SUBQ       $+4, R10
+	JL         done4
+
+loop3:
+	MOVQ       R8, R11
+	VCVTPD2PSY (R11), X1
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X2
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X3
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X4
+	ADDQ       BX, R11
+	VUNPCKLPS  X2, X1, X5
+	VUNPCKLPS  X4, X3, X6
+	VUNPCKLPD  X6, X5, X7
+	VMULPS     X0, X7, X7
+	VMOVUPS    X7, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X6, X5, X5
+	VMULPS     X0, X5, X5
+	VMOVUPS    X5, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPS  X2, X1, X1
+	VUNPCKHPS  X4, X3, X2
+	VUNPCKLPD  X2, X1, X3
+	VMULPS     X0, X3, X3
+	VMOVUPS    X3, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X2, X1, X1
+	VMULPS     X0, X1, X1
+	VMOVUPS    X1, (R9)
+	ADDQ       SI, R9
+	ADDQ       $+32, R8
+	SUBQ       $+4, R10
+	JGE        loop3
+
+done4:
+	ADDQ       $+4, R10
+	SUBQ       $+4, R10
+	LEAQ       (R8)(R10*8), R8
+	IMULQ      SI, R10
+	ADDQ       R10, R9
+	MOVQ       R8, R10
+	VCVTPD2PSY (R10), X1
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X2
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X3
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X4
+	ADDQ       BX, R10
+	VUNPCKLPS  X2, X1, X5
+	VUNPCKLPS  X4, X3, X6
+	VUNPCKLPD  X6, X5, X7
+	VMULPS     X0, X7, X7
+	VMOVUPS    X7, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X6, X5, X5
+	VMULPS     X0, X5, X5
+	VMOVUPS    X5, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPS  X2, X1, X1
+	VUNPCKHPS  X4, X3, X2
+	VUNPCKLPD  X2, X1, X3
+	VMULPS     X0, X3, X3
+	VMOVUPS    X3, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X2, X1, X1
+	VMULPS     X0, X1, X0
+	VMOVUPS    X0, (R9)
+	ADDQ       SI, R9
+	ADDQ       $+32, R8
+	LEAQ       (CX)(BX*4), CX
+	ADDQ       $+32, DX
+	ADDQ       $+16, AX
+	SUBQ       $+4, DI
+	JGE        loop1
+
+done2:
+	ADDQ $+4, DI
+	VZEROUPPER
+	RET
+
+// func transpose32AVX512(columns []byte, x []byte, y []byte, dims int, height int)
+// Requires: AVX
+TEXT ·transpose32AVX512(SB), $0-88
+	MOVQ columns_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dims+72(FP), BX
+	MOVQ height+80(FP), SI
+	SHLQ $0x03, BX
+	SHLQ $0x02, SI
+	MOVQ y_len+56(FP), DI
+	SUBQ $+4, DI
+	JL   done2
+
+loop1:
+	VCVTPD2PSY (DX), X0
+	MOVQ       CX, R8
+	MOVQ       AX, R9
+	MOVQ       dims+72(FP), R10
+	SUBQ       $+4, R10
+	JL         done4
+
+loop3:
+	MOVQ       R8, R11
+	VCVTPD2PSY (R11), X1
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X2
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X3
+	ADDQ       BX, R11
+	VCVTPD2PSY (R11), X4
+	ADDQ       BX, R11
+	VUNPCKLPS  X2, X1, X5
+	VUNPCKLPS  X4, X3, X6
+	VUNPCKLPD  X6, X5, X7
+	VMULPS     X0, X7, X7
+	VMOVUPS    X7, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X6, X5, X5
+	VMULPS     X0, X5, X5
+	VMOVUPS    X5, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPS  X2, X1, X1
+	VUNPCKHPS  X4, X3, X2
+	VUNPCKLPD  X2, X1, X3
+	VMULPS     X0, X3, X3
+	VMOVUPS    X3, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X2, X1, X1
+	VMULPS     X0, X1, X1
+	VMOVUPS    X1, (R9)
+	ADDQ       SI, R9
+	ADDQ       $+32, R8
+	SUBQ       $+4, R10
+	JGE        loop3
+
+done4:
+	ADDQ       $+4, R10
+	SUBQ       $+4, R10
+	LEAQ       (R8)(R10*8), R8
+	IMULQ      SI, R10
+	ADDQ       R10, R9
+	MOVQ       R8, R10
+	VCVTPD2PSY (R10), X1
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X2
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X3
+	ADDQ       BX, R10
+	VCVTPD2PSY (R10), X4
+	ADDQ       BX, R10
+	VUNPCKLPS  X2, X1, X5
+	VUNPCKLPS  X4, X3, X6
+	VUNPCKLPD  X6, X5, X7
+	VMULPS     X0, X7, X7
+	VMOVUPS    X7, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X6, X5, X5
+	VMULPS     X0, X5, X5
+	VMOVUPS    X5, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPS  X2, X1, X1
+	VUNPCKHPS  X4, X3, X2
+	VUNPCKLPD  X2, X1, X3
+	VMULPS     X0, X3, X3
+	VMOVUPS    X3, (R9)
+	ADDQ       SI, R9
+	VUNPCKHPD  X2, X1, X1
+	VMULPS     X0, X1, X0
+	VMOVUPS    X0, (R9)
+	ADDQ       SI, R9
+	ADDQ       $+32, R8
+	LEAQ       (CX)(BX*4), CX
+	ADDQ       $+32, DX
+	ADDQ       $+16, AX
+	SUBQ       $+4, DI
+	JGE        loop1
+
+done2:
+	ADDQ $+4, DI
+	VZEROUPPER
+	RET
+
 // func steepest32AVX2(row []byte, mirror []byte, costs []byte, indexBits int) int
 // Requires: AVX
 TEXT ·steepest32AVX2(SB), $0-88

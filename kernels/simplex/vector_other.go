@@ -14,6 +14,10 @@ func subtractOuter(matrix, u, v []row) { subtractOuterGo(matrix, u, v) }
 
 func largest(index *[Lanes]int32, values, mirror []row) { largestGo(index, values, mirror) }
 
+func transpose32(columns []float32, x, y []float64, dims, height int) {
+	transpose32Go(columns, x, y, dims, height)
+}
+
 func steepest32(row, mirror, costs []float32, indexBits int) int {
 	return steepest32Go(row, mirror, costs, indexBits)
 }

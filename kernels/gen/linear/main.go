@@ -14,6 +14,7 @@ const lineBytes = 64
 func main() {
 	vec.Generate("linear",
 		vec.Kernel{Name: "margins", Signature: "(dst, x, w []float64, bias float64)", Emit: margins},
+		vec.Kernel{Name: "pairMargins", Signature: "(dst, x []float64, w0, w1, bias float64)", Emit: pairMargins},
 		subtractProduct(32, func(w *vec.Writer) vec.Lanes { return w.F32 }),
 		subtractProduct(64, func(w *vec.Writer) vec.Lanes { return w.F64 }),
 	)
@@ -54,6 +55,26 @@ func margins(w *vec.Writer) {
 		w.VMOVSD(f.Add(nil, f.Reduce(sums[0], f.Add), bias).AsX(), vec.At(dst, 0))
 		w.ADDQ(vec.Imm(8), dst)
 		w.LEAQ(at(x, dims, 0), x)
+	})
+}
+
+func pairMargins(w *vec.Writer) {
+	f, dst, x := w.F64, w.SliceBase("dst"), w.SliceBase("x")
+	arg := func(name string) vec.Vec { return f.Reg(f.Broadcast(w.ArgAt(name))) }
+	w0, w1, bias := arg("w0"), arg("w1"), arg("bias")
+	// Unpacking interleaves the rows of two vectors, and this order undoes that.
+	halves := make([]uint64, f.N())
+	for i := range halves {
+		from := uint64(i%(f.N()/2)*2 + i/(f.N()/2))
+		halves[i] = 2*from | (2*from+1)<<32
+	}
+	order := f.Reg(w.Table(fmt.Sprint("rowOrder", f.N()), halves...))
+	w.Repeat(w.SliceLen("dst"), f.N(), func() {
+		a, b := f.Reg(vec.At(x, 0)), f.Reg(vec.At(x, w.Bytes))
+		sum := f.Add(nil, f.Mul(nil, f.Op("VUNPCKLPD", nil, a, b), w0), f.Mul(nil, f.Op("VUNPCKHPD", nil, a, b), w1))
+		f.Store(vec.At(dst, 0), f.Op("VPERMPS", nil, order, f.Add(sum, sum, bias)))
+		w.ADDQ(vec.Imm(2*w.Bytes), x)
+		w.ADDQ(vec.Imm(w.Bytes), dst)
 	})
 }
 

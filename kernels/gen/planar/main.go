@@ -81,19 +81,20 @@ func (p part) worstDifference(bias bool) (gap vec.Vec, d vector) {
 	w.Repeat(w.SliceLen("y"), lanes, func() {
 		point := vector{f.Reg(vec.At(x, p.offset)), f.Reg(vec.At(x, p.offset+rowBytes))}
 		label := f.Reg(vec.At(y, p.offset))
-		keep := func(e extreme, better vec.Mask, h vec.Vec) {
-			f.If(better).Move(e.h, h)
-			f.If(better).Move(e.x, point[0])
-			f.If(better).Move(e.y, point[1])
+		// The height is folded apart from the comparison, which keeps it off the critical path.
+		keep := func(e extreme, h vec.Vec, is vec.Predicate, fold func(dst vec.Vec, a, b vec.Op) vec.Vec) {
+			better := f.If(f.Cmp(nil, h, is, e.h))
+			fold(e.h, h, e.h)
+			better.Move(e.x, point[0])
+			better.Move(e.y, point[1])
 		}
 		if bias {
-			h := p.dot(normal, point)
-			keep(low, f.If(f.Cmp(nil, label, vec.GT, f.Const(0))).Cmp(nil, h, vec.LT, low.h), h)
-			keep(high, f.If(f.Cmp(nil, label, vec.LT, f.Const(0))).Cmp(nil, h, vec.GT, high.h), h)
+			h, positive := p.dot(normal, point), f.Cmp(nil, label, vec.GT, f.Const(0))
+			keep(low, f.Select(nil, positive, h, f.Const(math.Inf(1))), vec.LT, f.Min)
+			keep(high, f.Select(nil, positive, f.Const(math.Inf(-1)), h), vec.GT, f.Max)
 		} else {
 			point = vector{f.Mul(nil, point[0], label), f.Mul(nil, point[1], label)}
-			h := p.dot(normal, point)
-			keep(low, f.Cmp(nil, h, vec.LT, low.h), h)
+			keep(low, p.dot(normal, point), vec.LT, f.Min)
 		}
 		w.ADDQ(vec.Imm(2*rowBytes), x)
 		w.ADDQ(vec.Imm(rowBytes), y)

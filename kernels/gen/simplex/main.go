@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/mmcloughlin/avo/operand"
+
 	"github.com/neurosweep/neurosweep/kernels/gen/vec"
 )
 
 func main() {
-	kernels := rowKernels
+	kernels := append(rowKernels, vec.Kernel{Name: "transpose32", Signature: "(columns []float32, x, y []float64, dims, height int)", Emit: transpose})
 	for _, bits := range []int{32, 64} {
 		add := func(name, signature string, emit func(precision)) {
 			kernels = append(kernels, vec.Kernel{
@@ -93,4 +95,41 @@ func reprice(p precision) {
 		f.Store(at[0], f.Mul(nil, factor, entry))
 		f.Store(at[2], f.Max(nil, f.NegMulAdd(nil, price, entry, at[2]), floor))
 	}, "scaled", "row", "costs")
+}
+
+// transpose turns squares of four by four. The last square of a row overlaps the one before.
+func transpose(w *vec.Writer) {
+	f, columns, x, y := w.F32, w.SliceBase("columns"), w.SliceBase("x"), w.SliceBase("y")
+	rowBytes, columnBytes := w.Arg("dims"), w.Arg("height")
+	w.SHLQ(operand.U8(3), rowBytes)
+	w.SHLQ(operand.U8(2), columnBytes)
+	op := func(opcode string, sources ...vec.Op) vec.Vec { return f.Op(opcode, w.XMM(), sources...) }
+	w.Repeat(w.SliceLen("y"), 4, func() {
+		labels, from, to, left := op("VCVTPD2PSY", vec.At(y, 0)), w.Word(x), w.Word(columns), w.Arg("dims")
+		square := func() {
+			var r [4]vec.Vec
+			at := w.Word(from)
+			for i := range r {
+				r[i] = op("VCVTPD2PSY", vec.At(at, 0))
+				w.ADDQ(rowBytes, at)
+			}
+			for _, unpack := range []string{"VUNPCKLPS", "VUNPCKHPS"} {
+				a, b := op(unpack, r[0], r[1]), op(unpack, r[2], r[3])
+				for _, half := range []string{"VUNPCKLPD", "VUNPCKHPD"} {
+					f.Store(vec.At(to, 0), op("VMULPS", op(half, a, b), labels))
+					w.ADDQ(columnBytes, to)
+				}
+			}
+			w.ADDQ(vec.Imm(32), from)
+		}
+		w.Repeat(left, 4, square)
+		w.SUBQ(vec.Imm(4), left)
+		w.LEAQ(vec.Mem{Base: from, Index: left, Scale: 8}, from)
+		w.IMULQ(columnBytes, left)
+		w.ADDQ(left, to)
+		square()
+		w.LEAQ(vec.Mem{Base: x, Index: rowBytes, Scale: 4}, x)
+		w.ADDQ(vec.Imm(32), y)
+		w.ADDQ(vec.Imm(16), columns)
+	})
 }
