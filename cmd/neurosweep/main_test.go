@@ -101,10 +101,21 @@ func writeFile(t testing.TB, dir, name, text string) {
 	}
 }
 
-func TestHelpGivesExitCodes(t *testing.T) {
-	neurosweep(t, sweepDir(t, ""), "--help").expect(t, 0, "Exit codes")
+func TestHelpGivesExamplesAndExitCodes(t *testing.T) {
+	dir := t.TempDir()
+	neurosweep(t, dir, "--help").expect(t, 0, "neurosweep run", "Exit codes")
+	for _, command := range []string{"run", "plan", "status", "verify", "merge"} {
+		neurosweep(t, dir, command, "--help").expect(t, 0, "Examples:\n  neurosweep "+command)
+	}
 }
 
-func TestUnknownFlagIsBadUsage(t *testing.T) {
+func TestCompletionOffersTheExperimentsOfTheFile(t *testing.T) {
+	dir := sweepDir(t, "experiments: {first: {kind: pla}, second: {kind: lif}}")
+	neurosweep(t, dir, "completion", "bash").expect(t, 0, "__complete")
+	neurosweep(t, dir, "__complete", "run", "--only", "").expect(t, 0, "first\nsecond\n")
+}
+
+func TestUnknownFlagOrCommandIsBadUsage(t *testing.T) {
 	neurosweep(t, t.TempDir(), "--colour").expect(t, 2, "--colour", "neurosweep --help")
+	neurosweep(t, t.TempDir(), "stauts").expect(t, 2, "Did you mean", "status")
 }

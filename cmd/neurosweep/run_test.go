@@ -171,7 +171,10 @@ func TestMistakesAreCaughtBeforeAnythingIsWritten(t *testing.T) {
 		}
 	}
 	dir := sweepDir(t, good)
-	runCoins(t, dir, "--for", "8").expect(t, 2, "8h")
+	for _, limit := range []string{"8", "0s", "8:00", "999999d"} {
+		runCoins(t, dir, "--for", limit).expect(t, 2, "8h")
+	}
+	runCoins(t, dir, "--for", "1d 30 MIN").expect(t, 0)
 	command := coinProgram(t, dir, "run")
 	command.Env = append(command.Env, "NEUROSWEEP_ISA=sse9")
 	start(t, command)().expect(t, 2, "avx2")

@@ -1,0 +1,23 @@
+package main
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+)
+
+func peakMegabytes(t *testing.T, file string, args ...string) int64 {
+	t.Helper()
+	command := program(t, sweepDir(t, file), append([]string{"run", "--no-report", "--quiet"}, args...)...)
+	start(t, command)().expect(t, 0)
+	return command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+}
+
+func TestMemoryDoesNotGrowWithRuns(t *testing.T) {
+	skipUnlessSlowTests(t)
+	const file = "experiments: {a: {kind: separability, seeds: %g, params: {points: {from: 1, to: 10}}}}"
+	few, many := peakMegabytes(t, fmt.Sprintf(file, 1e5), "--workers", "2"), peakMegabytes(t, fmt.Sprintf(file, 1e7), "--workers", "2")
+	if many > few+30 {
+		t.Errorf("10^6 runs took %d MB, and 10^8 took %d MB", few, many)
+	}
+}
