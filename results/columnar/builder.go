@@ -155,11 +155,12 @@ func (b *Builder) addResults(c *Chunk, from, to int) error {
 	return nil
 }
 
-// Peek hands the rows so far, if any, to emit as a group, and keeps them.
-func (b *Builder) Peek(emit func(Group, []byte) error) error {
+// Flush emits the rows so far, if any.
+func (b *Builder) Flush() error {
 	if b.rows == 0 {
 		return nil
 	}
+	defer b.Reset()
 	columns, err := b.pages.encode(b.columns)
 	if err != nil {
 		return err
@@ -170,14 +171,8 @@ func (b *Builder) Peek(emit func(Group, []byte) error) error {
 	}
 	slices.Sort(cells)
 	data := b.pages.out.Bytes()
-	return emit(Group{Rows: int64(b.rows), Size: int64(len(data)), Hash: xxh3.Hash(data),
+	return b.emit(Group{Rows: int64(b.rows), Size: int64(len(data)), Hash: xxh3.Hash(data),
 		Columns: columns, Cells: slices.Clone(slices.Compact(cells)), Seeds: b.seeds}, data)
-}
-
-// Flush emits the rows so far, if any.
-func (b *Builder) Flush() error {
-	defer b.Reset()
-	return b.Peek(b.emit)
 }
 
 // Reset drops the rows that have not been emitted.

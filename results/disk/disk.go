@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Disk writes files. Its zero value is ready to use.
@@ -41,7 +44,14 @@ func Token() string {
 type Temp struct {
 	disk Disk
 	file *os.File
+	// unsynced counts the bytes written since flushing last began.
+	unsynced int
+	flushing errgroup.Group
 }
+
+// flushEvery bounds what is left to sync at the end of a long file, so that a
+// sweep can stop promptly.
+const flushEvery = 64 << 20
 
 // Create starts the file PREFIX.TOKEN.tmp.
 func (d Disk) Create(prefix string) (*Temp, error) {
@@ -61,6 +71,10 @@ func (t *Temp) Write(data []byte) (n int, err error) {
 		n, err = t.file.Write(data)
 		return err
 	})
+	if t.unsynced += n; err == nil && t.unsynced >= flushEvery {
+		t.unsynced, err = 0, t.flushing.Wait()
+		t.flushing.Go(t.sync)
+	}
 	return n, err
 }
 
@@ -68,7 +82,9 @@ func (t *Temp) Write(data []byte) (n int, err error) {
 func (t *Temp) ReadAt(data []byte, offset int64) (int, error) { return t.file.ReadAt(data, offset) }
 
 // Sync makes the content durable.
-func (t *Temp) Sync() error { return t.disk.attempt("sync", t.file.Name(), t.file.Sync) }
+func (t *Temp) Sync() error { return cmp.Or(t.flushing.Wait(), t.sync()) }
+
+func (t *Temp) sync() error { return t.disk.attempt("sync", t.file.Name(), t.file.Sync) }
 
 // Publish closes the file and gives it its final name.
 func (t *Temp) Publish(path string) error {

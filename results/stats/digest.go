@@ -23,7 +23,9 @@ type digest struct {
 	buckets  []keyed[int64]   // by the rounded magnitude's bits, with the value's sign
 }
 
-func newDigest() *digest { return &digest{min: math.Inf(1), max: math.Inf(-1)} }
+func (d *digest) isEmpty() bool { return len(d.buckets) == 0 }
+
+func (d *digest) reset() { d.octaves, d.buckets = d.octaves[:0], d.buckets[:0] }
 
 // keyed is an entry of a list that is sorted by key.
 type keyed[T any] struct {
@@ -61,6 +63,9 @@ func mergeKeyed[T any](into, from []keyed[T], add func(to, from *T)) []keyed[T] 
 }
 
 func (d *digest) merge(other *digest) {
+	if d.isEmpty() {
+		d.min, d.max = other.min, other.max
+	}
 	d.min, d.max = min(d.min, other.min), max(d.max, other.max)
 	d.octaves = mergeKeyed(d.octaves, other.octaves, (*moments).add)
 	d.buckets = mergeKeyed(d.buckets, other.buckets, func(to, from *int64) { *to += *from })
@@ -152,7 +157,7 @@ func (s *sieve) open(key int32) (b *bin) {
 // collect empties the bins into the sieve's digest.
 func (s *sieve) collect() {
 	d := &s.digest
-	d.octaves, d.buckets = d.octaves[:0], d.buckets[:0]
+	d.reset()
 	slices.SortFunc(s.used, byKey)
 	for _, used := range s.used {
 		b := used.value

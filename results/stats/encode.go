@@ -1,6 +1,10 @@
 package stats
 
-import "github.com/neurosweep/neurosweep/results/internal/wire"
+import (
+	"slices"
+
+	"github.com/neurosweep/neurosweep/results/internal/wire"
+)
 
 // Append adds the stored form of the totals to dst.
 func (t *Totals) Append(dst []byte) []byte {
@@ -16,19 +20,28 @@ func (t *Totals) Append(dst []byte) []byte {
 	return w
 }
 
-// Load replaces the totals by stored ones. Their tallies go to the given
-// positions among the kind's results, which may have grown since.
-func (t *Totals) Load(data []byte, positions []int, results int) error {
-	t.Reset(results)
-	r := wire.Reader{Data: data}
+func (t *Totals) read(r *wire.Reader) {
 	t.Runs = r.Int()
 	if t.Failed = r.Int(); t.Failed > 0 {
 		t.FailedSeed, t.Failure = r.Int(), r.Text()
 	}
-	for _, i := range positions {
-		t.Tallies[i].read(&r)
+	for i := range t.Tallies {
+		t.Tallies[i].read(r)
 	}
-	return r.Err
+}
+
+// Widen converts stored totals for a kind that has gained results. Positions
+// says where each of the stored ones now is.
+func Widen(stored []byte, positions []int, results int) []byte {
+	var old Totals
+	old.Reset(len(positions))
+	old.read(&wire.Reader{Data: stored})
+	wide := old
+	wide.Tallies = make([]Tally, results)
+	for i, position := range positions {
+		wide.Tallies[position] = old.Tallies[i]
+	}
+	return wide.Append(nil)
 }
 
 func (t *Tally) write(w *wire.Writer) {
@@ -36,7 +49,7 @@ func (t *Tally) write(w *wire.Writer) {
 		return
 	}
 	w.Int(t.events)
-	if t.many != nil {
+	if !t.many.isEmpty() {
 		w.Len(0)
 		t.digest().write(w)
 		return
@@ -54,7 +67,7 @@ func (t *Tally) read(r *wire.Reader) {
 	t.events = r.Int()
 	form := r.Uint()
 	if form == 0 {
-		t.many = readDigest(r)
+		t.many.read(r)
 		return
 	}
 	for range min(form-1, fewValues) {
@@ -74,15 +87,14 @@ func (d *digest) write(w *wire.Writer) {
 	writeKeyed(w, d.buckets, func(count *int64) { w.Int(*count) })
 }
 
-func readDigest(r *wire.Reader) *digest {
-	d := &digest{min: r.Float(), max: r.Float()}
-	d.octaves = readKeyed(r, func(m *moments) {
+func (d *digest) read(r *wire.Reader) {
+	d.min, d.max = r.Float(), r.Float()
+	d.octaves = readKeyed(r, d.octaves, func(m *moments) {
 		for i := range m.sum {
 			m.sum[i], m.squares[i] = r.Uint(), r.Uint()
 		}
 	})
-	d.buckets = readKeyed(r, func(count *int64) { *count = r.Int() })
-	return d
+	d.buckets = readKeyed(r, d.buckets, func(count *int64) { *count = r.Int() })
 }
 
 func writeKeyed[T any](w *wire.Writer, list []keyed[T], write func(*T)) {
@@ -95,8 +107,9 @@ func writeKeyed[T any](w *wire.Writer, list []keyed[T], write func(*T)) {
 	}
 }
 
-func readKeyed[T any](r *wire.Reader, read func(*T)) []keyed[T] {
-	list := make([]keyed[T], r.Len())
+func readKeyed[T any](r *wire.Reader, list []keyed[T], read func(*T)) []keyed[T] {
+	n := r.Len()
+	list = slices.Grow(list[:0], n)[:n]
 	var last int32
 	for i := range list {
 		last += int32(r.Int())

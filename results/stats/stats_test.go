@@ -16,7 +16,7 @@ import (
 
 func statOf(values ...float64) experiments.Stat {
 	var t Tally
-	t.AddNumbers(values)
+	t.addNumbers(values)
 	return t.Stat(experiments.Float)
 }
 
@@ -34,14 +34,13 @@ func TestAnyOrderAndGroupingGivesTheSameBits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := samples.Draw(t, "values")
 		var sum, part Totals
+		var packed Sum
 		for group := range slices.Chunk(rapid.Permutation(values).Draw(t, "order"), rapid.IntRange(1, 100).Draw(t, "group")) {
 			part.Reset(1)
-			part.Tallies[0].AddNumbers(group)
-			sum.Merge(&part)
-			if err := sum.Load(sum.Append(nil), []int{0}, 1); err != nil {
-				t.Fatal(err)
-			}
+			part.Tallies[0].addNumbers(group)
+			packed.Add(part.Append(nil), 1)
 		}
+		packed.Load(&sum, 1)
 		if got, want := fmt.Sprint(sum.Tallies[0].Stat(experiments.Float)), fmt.Sprint(statOf(values...)); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
@@ -144,11 +143,11 @@ func TestStudentAgreesWithGonum(t *testing.T) {
 
 func TestSumsDoNotOverflow(t *testing.T) {
 	var total Tally
-	total.AddNumbers(slices.Repeat([]float64{math.MaxFloat64, math.MaxFloat64 / 2}, 64))
+	total.addNumbers(slices.Repeat([]float64{math.MaxFloat64, math.MaxFloat64 / 2}, 64))
 	for range 54 {
 		var twin Tally
-		twin.Merge(&total)
-		total.Merge(&twin)
+		twin.merge(&total)
+		total.merge(&twin)
 	}
 	s := total.Stat(experiments.Float)
 	if s.N != 1<<61 || s.Mean != 0.75*math.MaxFloat64 || math.Abs(s.SD/(math.MaxFloat64/4)-1) > 1e-15 || s.Q90 != math.MaxFloat64 {

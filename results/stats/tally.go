@@ -18,11 +18,11 @@ const fewValues = 64
 type Tally struct {
 	n, events int64
 	few       []float64
-	many      *digest // nil while n ≤ fewValues
+	many      digest // empty while n ≤ fewValues
 }
 
-// AddNumbers adds finite values.
-func (t *Tally) AddNumbers(values []float64) {
+// addNumbers adds finite values.
+func (t *Tally) addNumbers(values []float64) {
 	t.n += int64(len(values))
 	t.keep(values)
 }
@@ -37,22 +37,23 @@ func (t *Tally) keep(values []float64) {
 
 // digest moves the values that were kept as they are into the digest.
 func (t *Tally) digest() *digest {
-	if t.many == nil {
-		t.many = newDigest()
-	}
 	if len(t.few) > 0 {
 		t.many.add(t.few)
-		t.few = nil
+		t.few = t.few[:0]
 	}
-	return t.many
+	return &t.many
 }
 
-// Merge adds another tally of the same result.
-func (t *Tally) Merge(other *Tally) {
+func (t *Tally) reset() {
+	t.n, t.events, t.few = 0, 0, t.few[:0]
+	t.many.reset()
+}
+
+func (t *Tally) merge(other *Tally) {
 	t.n += other.n
 	t.events += other.events
-	if other.many != nil {
-		t.digest().merge(other.many)
+	if !other.many.isEmpty() {
+		t.digest().merge(&other.many)
 	}
 	t.keep(other.few)
 }
@@ -83,10 +84,10 @@ func (t *Tally) Stat(of experiments.Type) experiments.Stat {
 
 // ordered gives the digest of all values, and the value of each rank.
 func (t *Tally) ordered() (*digest, func(rank int64) float64) {
-	if t.many != nil {
+	if !t.many.isEmpty() {
 		return t.digest(), t.many.ranked
 	}
-	d := newDigest()
+	d := new(digest)
 	d.add(t.few)
 	slices.Sort(t.few)
 	return d, func(rank int64) float64 { return t.few[rank] + 0 }

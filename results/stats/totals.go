@@ -24,7 +24,7 @@ type Totals struct {
 func (t *Totals) Reset(results int) {
 	*t = Totals{Tallies: slices.Grow(t.Tallies[:0], results)[:results]}
 	for i := range t.Tallies {
-		t.Tallies[i] = Tally{few: t.Tallies[i].few[:0]}
+		t.Tallies[i].reset()
 	}
 }
 
@@ -36,15 +36,11 @@ func (t *Totals) AddFailures(count, seed int64, message string) {
 	t.Failed += count
 }
 
-// Merge adds the totals of other runs of the same cell.
-func (t *Totals) Merge(other *Totals) {
-	if t.Tallies == nil {
-		t.Tallies = make([]Tally, len(other.Tallies))
-	}
+func (t *Totals) merge(other *Totals) {
 	t.Runs += other.Runs
 	t.AddFailures(other.Failed, other.FailedSeed, other.Failure)
 	for i := range other.Tallies {
-		t.Tallies[i].Merge(&other.Tallies[i])
+		t.Tallies[i].merge(&other.Tallies[i])
 	}
 }
 
@@ -75,9 +71,9 @@ func (c *Counter) Add(t *Tally, column *experiments.Column, missing []bool, from
 			t.n -= countTrue(missing[from:to])
 		}
 	case experiments.Int:
-		t.AddNumbers(presentInts(c.numbers, column.Ints[from:to]))
+		t.addNumbers(presentInts(c.numbers, column.Ints[from:to]))
 	case experiments.Float:
-		t.AddNumbers(presentFloats(c.numbers, column.Floats[from:to]))
+		t.addNumbers(presentFloats(c.numbers, column.Floats[from:to]))
 	}
 }
 

@@ -45,7 +45,7 @@ func (w *Writer) moveAllAside(dir string) (aside string, err error) {
 	for _, table := range tables {
 		names, _ := fileNames(filepath.Join(dir, table))
 		for _, name := range names {
-			if partName.MatchString(name) || path.Ext(name) == extensionOf(table) && isOwn(filepath.Join(dir, table, name)) {
+			if partName.MatchString(name) || path.Ext(name) == extensionOf(table) && readable(filepath.Join(dir, table, name)) == nil {
 				keys, emptied = append(keys, path.Join(table, name)), append(emptied, table)
 			}
 		}
@@ -65,9 +65,4 @@ func (w *Writer) moveAllAside(dir string) (aside string, err error) {
 		}
 	}
 	return aside, err
-}
-
-// isOwn reports whether the store wrote a file.
-func isOwn(path string) bool {
-	return withPart(path, func(*part) error { return nil }) == nil
 }

@@ -27,6 +27,7 @@ func withData(path, digest string) func(*sweep) {
 }
 
 func TestAChangeIsRefusedUntilFresh(t *testing.T) {
+	t.Parallel()
 	before := diceSweep(10).with(withData("a.csv", "1"))
 	start := before.into(t)
 	for text, edit := range map[string]func(*sweep){
@@ -62,6 +63,7 @@ func TestAChangeIsRefusedUntilFresh(t *testing.T) {
 }
 
 func TestResultsOpenWithoutTheirKind(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(10)
 	out := s.into(t)
 	want := rowsOf(t, s.read(t, out), Query{Table: RunsTable})
@@ -75,6 +77,7 @@ func TestResultsOpenWithoutTheirKind(t *testing.T) {
 }
 
 func TestAKindThatGainsColumnsKeepsOneSchema(t *testing.T) {
+	t.Parallel()
 	old := diceSweep(50).with(recording(2, 0))
 	out := old.with(shard(0, 2)).into(t)
 	old.with(shard(1, 2)).run(t, out)
@@ -105,8 +108,9 @@ func TestAKindThatGainsColumnsKeepsOneSchema(t *testing.T) {
 }
 
 func TestTheUsersFilesAreLeftAlone(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(5).with(recording(1, 0))
-	for _, name := range []string{"dice", "dice/runs", "dice/trace", "dice/summary.parquet"} {
+	for _, name := range []string{"dice", "dice/runs", "dice/trace", "dice/summary.parquet", "dice/" + planFile} {
 		out := t.TempDir()
 		writeFile(t, filepath.Join(out, name), []byte("mine"))
 		for _, s := range []sweep{s, s.with(fresh)} {
@@ -139,6 +143,7 @@ func TestTheUsersFilesAreLeftAlone(t *testing.T) {
 }
 
 func TestALaterFormatIsRefused(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(1)
 	out := s.into(t)
 	end := must(ending(noRows, header{Format: formatVersion + 1}, nil, nil))
@@ -157,6 +162,7 @@ func formatOneSweeps() []sweep {
 }
 
 func TestAFolderOfFormatOneOpensAndGoesOn(t *testing.T) {
+	t.Parallel()
 	out, reference := copyOf(t, "testdata/v1"), t.TempDir()
 	sweeps := formatOneSweeps()
 	sweeps[0].expectProblems(t, out)

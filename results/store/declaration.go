@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/stats"
 )
 
 // declaration is what stored results need to know of their kind. It lets any
@@ -161,10 +162,11 @@ func compareColumns(kind *experiments.Kind, stored, now []experiments.Result) er
 type origin struct {
 	kind            *experiments.Kind
 	params, results []int
+	now             *experiments.Kind
 }
 
 func newOrigin(stored, now *experiments.Kind) (*origin, error) {
-	o := &origin{kind: stored}
+	o := &origin{kind: stored, now: now}
 	for _, p := range stored.Params {
 		o.params = append(o.params, now.ParamIndex(p.Name))
 	}
@@ -172,4 +174,12 @@ func newOrigin(stored, now *experiments.Kind) (*origin, error) {
 		o.results = append(o.results, now.ResultIndex(r.Name))
 	}
 	return o, compareKinds(stored, now)
+}
+
+// totalsOf gives a piece's totals with the results that the kind has now.
+func (o *origin) totalsOf(piece *storedPiece) []byte {
+	if o.kind == o.now || len(piece.totals) == 0 {
+		return piece.totals
+	}
+	return stats.Widen(piece.totals, o.results, len(o.now.Results))
 }

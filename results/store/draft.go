@@ -39,7 +39,7 @@ type draft struct {
 type piece struct {
 	cell *experiments.Cell
 	extent
-	totals stats.Totals
+	totals stats.Sum
 }
 
 type pieceKey struct {
@@ -80,9 +80,20 @@ func (d *draft) eachGroup(visit func(columnar.Group, []byte) error) error {
 	return nil
 }
 
+// successor is a draft with the same name and index, and no rows yet.
+func (d *draft) successor() *draft {
+	return &draft{writer: d.writer, name: d.name, builds: d.builds, pieces: d.pieces, byKey: d.byKey}
+}
+
+// decode yields the rows written so far.
+func (d *draft) decode(layout *columnar.Layout, yield func(*columnar.Chunk) error) error {
+	decoder := columnar.Decoder{Layout: layout, Cell: d.writer.Folder.cell}
+	return d.eachGroup(func(group columnar.Group, data []byte) error { return decoder.Decode(data, group, yield) })
+}
+
 // cover notes that the draft holds an extent of a cell. Extents with different
 // blocks are kept apart. In a recorded table totals is nil.
-func (d *draft) cover(cell *experiments.Cell, block int64, e extent, totals *stats.Totals) {
+func (d *draft) cover(cell *experiments.Cell, block int64, e extent, totals []byte) {
 	key := pieceKey{cell.ID, block, e.counts}
 	if pieces := d.byKey[key]; len(pieces) > 0 {
 		pieces[0].extend(e, totals)
@@ -123,13 +134,11 @@ func (d *draft) yield(cell int64, these seeds.Set) bool {
 	return true
 }
 
-func (p *piece) extend(e extent, totals *stats.Totals) {
+func (p *piece) extend(e extent, totals []byte) {
 	for _, r := range e.seeds {
 		p.seeds = p.seeds.Add(r)
 	}
-	if totals != nil {
-		p.totals.Merge(totals)
-	}
+	p.totals.Add(totals, len(p.cell.Kind.Results))
 }
 
 func (d *draft) credit(builds ...string) {
@@ -152,9 +161,7 @@ func (d *draft) ending(layout *columnar.Layout) ([]byte, error) {
 		}
 		cells, stored.cell, stored.extent = append(cells, p.cell), p.cell.ID, p.extent
 		stored.values = appendValues(stored.values[:0], p.cell, f.defaults)
-		if p.totals.Runs > 0 {
-			stored.totals = p.totals.Append(stored.totals[:0])
-		}
+		stored.totals = p.totals.Stored(len(f.Kind.Results))
 		stored.write(&pieces)
 	}
 	return ending(layout, header{Kind: declare(f.Kind), Data: dataOf(f.Kind, cells), Builds: d.builds}, pieces, d.groups)

@@ -19,6 +19,7 @@ func kill(w *Writer) {
 }
 
 func TestASecondRunOnLiveWorkIsRefused(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(100), t.TempDir()
 	first := must(Open(out, s.plan(), Options{Shard: Shard{0, 2}}))
 	defer first.Close()
@@ -41,6 +42,7 @@ func TestASecondRunOnLiveWorkIsRefused(t *testing.T) {
 }
 
 func TestADeadRunLeavesNoLock(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(100), t.TempDir()
 	w := must(Open(out, s.plan(), Options{Shard: Shard{1, 4}}))
 	stage, spans := w.NewStage(), s.missing(w.Folder)
@@ -60,6 +62,7 @@ func TestADeadRunLeavesNoLock(t *testing.T) {
 }
 
 func TestAHolderOnAnotherHostIsJudgedByItsHeartbeat(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(5), t.TempDir()
 	beat := func(at time.Time) {
 		c := claim{Holder: Holder{Host: "node7", PID: 42, Updated: at}, Token: "theirs", Locked: true}
@@ -93,6 +96,7 @@ func TestAHolderOnAnotherHostIsJudgedByItsHeartbeat(t *testing.T) {
 }
 
 func TestShardsShareAFolderWhileTheirCountChanges(t *testing.T) {
+	t.Parallel()
 	rows := diceSweep(500).with(recording(1, 1))
 	for _, s := range []sweep{rows, rows.with(recording()).with(summaryOnly)} {
 		out := t.TempDir()

@@ -27,6 +27,7 @@ func (s sweep) merge(t testing.TB, out, source string) int {
 }
 
 func TestMergeCountsOverlapOnce(t *testing.T) {
+	t.Parallel()
 	rows := diceSweep(150).with(recording(3, 1))
 	for _, s := range []sweep{rows, rows.with(recording()).with(summaryOnly)} {
 		first, second, out := s.with(seedRange(0, 100)).into(t), s.with(seedRange(50, 150)).into(t), t.TempDir()
@@ -41,6 +42,7 @@ func TestMergeCountsOverlapOnce(t *testing.T) {
 }
 
 func TestMergingGrowingTotalsAgainComputesNothing(t *testing.T) {
+	t.Parallel()
 	s, out, sources := diceSweep(0).with(summaryOnly), t.TempDir(), []string{t.TempDir(), t.TempDir()}
 	for _, s.to = range []int64{100, 300} {
 		for i, source := range sources {
@@ -53,6 +55,7 @@ func TestMergingGrowingTotalsAgainComputesNothing(t *testing.T) {
 }
 
 func TestMergeCopiesLargeFilesAndCanBeStopped(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(40).with(recording(4, 0))
 	s.cells = []map[string]any{{"steps": 1500}}
 	out, source := s.with(shard(1, 2)).into(t), s.with(shard(0, 2)).into(t)
@@ -69,6 +72,7 @@ func TestMergeCopiesLargeFilesAndCanBeStopped(t *testing.T) {
 }
 
 func TestMergeKeepsTheCellsOfBoth(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(5)
 	out := s.with(func(s *sweep) { s.cells = s.cells[:2] }).into(t)
 	s.merge(t, out, s.with(func(s *sweep) { s.cells = s.cells[1:] }).into(t))
@@ -78,6 +82,7 @@ func TestMergeKeepsTheCellsOfBoth(t *testing.T) {
 }
 
 func TestVerifyFindsAnyFlippedByte(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(3).with(recording(1, 0))
 	out := s.into(t)
 	for _, path := range []string{filesOf(out, "trace")[0], filepath.Join(out, "dice", planFile)} {
@@ -101,6 +106,7 @@ func flip(t *testing.T, path string, at int) {
 }
 
 func TestRepairLeavesOnlyWhatWasLostToRecompute(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(30).with(recording(2, 0))
 	start := s.with(seedRange(0, 10)).into(t) // a first row group of 30 runs
 	s.run(t, start)
@@ -137,6 +143,7 @@ func TestRepairLeavesOnlyWhatWasLostToRecompute(t *testing.T) {
 }
 
 func TestDamageIsNeverReadOrCopied(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(10)
 	out := s.into(t)
 	flip(t, filesOf(out, RunsTable)[0], 100)

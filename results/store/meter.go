@@ -5,7 +5,6 @@ import (
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/columnar"
-	"github.com/neurosweep/neurosweep/results/stats"
 )
 
 // Meter does the work of storing batches but writes nothing, so that a trial
@@ -48,7 +47,7 @@ func (m *Meter) Append(batch *experiments.Batch) error {
 	defer m.mu.Unlock()
 	last := len(m.builders) - 1
 	chunk := columnar.ChunkOf(m.layouts[last], batch)
-	m.counter.each(chunk, func(*experiments.Span, *stats.Totals) {})
+	m.counter.each(chunk, func(*experiments.Span, []byte) {})
 	return m.builders[last].Append(chunk)
 }
 

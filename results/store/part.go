@@ -75,6 +75,9 @@ func withPart(path string, use func(*part) error) error {
 	return use(p)
 }
 
+// readable says why a file is not one of the store's, if it is not.
+func readable(path string) error { return withPart(path, func(*part) error { return nil }) }
+
 func (p *part) readTrailer() error {
 	var end [8]byte
 	var trailer [trailerSize]byte

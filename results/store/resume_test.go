@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -21,6 +22,7 @@ import (
 )
 
 func TestRowsReadBackAsTheyWereComputed(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(100)
 	f := s.read(t, s.into(t))
 	var want []string
@@ -52,6 +54,7 @@ func TestRowsReadBackAsTheyWereComputed(t *testing.T) {
 }
 
 func TestExtendingCostsOnlyTheNewRuns(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(100), t.TempDir()
 	s.cells = []map[string]any{{"sides": 10}, {"sides": 30}}
 	expectRuns(t, s.run(t, out), 200)
@@ -72,27 +75,28 @@ func TestExtendingCostsOnlyTheNewRuns(t *testing.T) {
 }
 
 func TestFilesFollowTheDataAndNotTheCheckpoints(t *testing.T) {
-	s, out := diceSweep(0), t.TempDir()
-	s.batch, s.commitEvery = 3, 1
-	for s.to = 6; s.to <= 30; s.to += 6 {
+	t.Parallel()
+	s, out := diceSweep(0).with(recording(1, 0)), t.TempDir()
+	s.cells, s.batch, s.commitEvery = s.cells[:1], 1, 1
+	var before []byte
+	for _, s.to = range []int64{2, 4, 6, 2*fullGroups + 4} {
 		s.run(t, out)
-	}
-	files := filesOf(out, RunsTable)
-	if len(files) != 1 || len(filesOf(out, tempDir)) != 0 {
-		t.Fatalf("files: %v, %v", files, filesOf(out, tempDir))
-	}
-	err := withPart(files[0], func(p *part) error {
-		if groups := must(p.groups()); len(groups) != 5 {
-			return fmt.Errorf("%d row groups, want one for each process", len(groups))
+		files := filesOf(out, RunsTable)
+		if len(files) != 1 || len(filesOf(out, "trace")) != 1 || len(filesOf(out, tempDir)) != 0 {
+			t.Fatalf("files: %v, %v", files, filesOf(out, tempDir))
 		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
+		now := must(os.ReadFile(files[0]))
+		if s.to < fullGroups && !bytes.HasPrefix(now, before) {
+			t.Error("a longer file moved the rows of the one that it replaced")
+		}
+		before = now[:bytes.Index(now, []byte(`{"format"`))]
 	}
+	s.commitEvery = 0
+	s.expectSame(t, out, s.into(t))
 }
 
 func TestRecordsAreFilledInLater(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(50), t.TempDir()
 	s.run(t, out)
 	expectRuns(t, s.with(recording(1, 0)).with(seedRange(0, 10)).run(t, out), 30)
@@ -107,6 +111,7 @@ func TestRecordsAreFilledInLater(t *testing.T) {
 }
 
 func TestLongRecordsStreamThroughTheDisk(t *testing.T) {
+	t.Parallel()
 	s, out := diceSweep(3).with(recording(4, 0)), t.TempDir()
 	s.cells = []map[string]any{{"steps": 50_000}, {"steps": 20_000}, {"steps": 50_000, "fails": 2}}
 	w := must(Open(out, s.plan(), Options{}))
@@ -141,6 +146,7 @@ func TestLongRecordsStreamThroughTheDisk(t *testing.T) {
 }
 
 func TestKeepingOnlyTheSummary(t *testing.T) {
+	t.Parallel()
 	const edge = 1 << 16 // of the first block
 	rows := diceSweep(0).with(seedRange(edge-200, edge+200))
 	totals, reference := rows.with(summaryOnly), rows.into(t)
@@ -162,6 +168,7 @@ func TestKeepingOnlyTheSummary(t *testing.T) {
 }
 
 func TestBlocksAreFewAndAligned(t *testing.T) {
+	t.Parallel()
 	blocks := 0
 	for seed := int64(0); seed < 1e12; blocks++ {
 		block := blockOf(seed)
@@ -176,6 +183,7 @@ func TestBlocksAreFewAndAligned(t *testing.T) {
 }
 
 func TestLiveTotalsOnManyWorkers(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(2000).with(recording(1, 1))
 	out, reference := s.with(seedRange(0, 300)).into(t), s.into(t)
 	w := must(Open(out, s.plan(), Options{Live: true}))
@@ -207,6 +215,7 @@ func TestLiveTotalsOnManyWorkers(t *testing.T) {
 }
 
 func TestAFailureAtEveryWriteLosesNothingCommitted(t *testing.T) {
+	t.Parallel()
 	rows := diceSweep(12).with(recording(2, 1)).with(func(s *sweep) { s.batch, s.commitEvery = 4, 2 })
 	for name, s := range map[string]sweep{"rows": rows, "totals": rows.with(recording()).with(summaryOnly)} {
 		t.Run(name, func(t *testing.T) {
@@ -261,6 +270,7 @@ func expectInStep(t *testing.T, s sweep, out string) {
 }
 
 func TestAnyHistoryEndsInTheSameResults(t *testing.T) {
+	t.Parallel()
 	final := diceSweep(24).with(recording(3, 1)).with(func(s *sweep) { s.batch = 5 })
 	reference := final.into(t)
 	history := rapid.Custom(func(t *rapid.T) sweep {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestExportsDoNotDependOnTheOrderOfWork(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(200).with(recording(2, 1))
 	plain, sharded := s.into(t), s.with(shard(2, 3)).into(t)
 	s.run(t, sharded)
@@ -31,6 +32,7 @@ func TestExportsDoNotDependOnTheOrderOfWork(t *testing.T) {
 }
 
 func TestQueriesPickCellsAndSeeds(t *testing.T) {
+	t.Parallel()
 	s := diceSweep(100).with(recording(2, 0))
 	f := s.read(t, s.into(t))
 	q := Query{Cells: func(c *experiments.Cell) bool { return c.Int("sides") < 10 }, Seeds: seeds.Set{{From: 30, To: 40}, {From: 99, To: 500}}}
@@ -47,6 +49,7 @@ func TestQueriesPickCellsAndSeeds(t *testing.T) {
 
 // The runs fill all the windows, and many row groups.
 func TestALargeTableIsReadWholeAndStartsInOrder(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("stores 2·10^7 runs")
 	}

@@ -192,8 +192,7 @@ func (s *staged) moveRows(t *table, batch *experiments.Batch) error {
 		if s.spill == nil {
 			return add(&s.held)
 		}
-		decoder := columnar.Decoder{Layout: t.layout, Cell: t.writer.Folder.cell}
-		return s.spill.eachGroup(func(group columnar.Group, data []byte) error { return decoder.Decode(data, group, add) })
+		return s.spill.decode(t.layout, add)
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/neurosweep/neurosweep/results/columnar"
 	"github.com/neurosweep/neurosweep/results/disk"
 	"github.com/neurosweep/neurosweep/results/seeds"
-	"github.com/neurosweep/neurosweep/results/stats"
 )
 
 const (
@@ -21,6 +20,8 @@ const (
 	// bounds the memory that its footer takes.
 	fullFile   = 128 << 20
 	fullGroups = 128
+	// fewRows in fullGroups groups come from checkpoints, and are regrouped.
+	fewRows = 1 << 20
 )
 
 // table writes one table of an experiment.
@@ -122,13 +123,7 @@ func (t *table) copyPiece(d *draft, piece *storedPiece, from *origin) error {
 	if err != nil {
 		return err
 	}
-	var totals *stats.Totals
-	if len(piece.totals) > 0 {
-		totals = new(stats.Totals)
-		if err := totals.Load(piece.totals, from.results, len(known.cell.Kind.Results)); err != nil {
-			return err
-		}
-	}
+	totals := from.totalsOf(piece)
 	if t.name == blocksTable {
 		d.newPiece(known.cell, pieceKey{piece.cell, blockOf(piece.seeds[0].From).From, whole}).extend(piece.extent, totals)
 	} else {
@@ -185,11 +180,11 @@ func (t *table) addRuns(chunk *columnar.Chunk, builds ...string) error {
 		chunk = keepRuns(chunk, cutAtBlocks)
 	}
 	return t.withEncoder(func(e *encoder) error {
-		e.counter.each(chunk, func(span *experiments.Span, totals *stats.Totals) {
+		e.counter.each(chunk, func(span *experiments.Span, totals []byte) {
 			t.mu.Lock()
 			t.draft.cover(span.Cell, t.blockOf(span.Seed).From, extent{seedsOf(span), whole}, totals)
 			t.mu.Unlock()
-			t.writer.live.add(span.Cell.ID, totals)
+			t.writer.live.add(span.Cell, totals)
 		})
 		if t.name == blocksTable {
 			return nil
@@ -236,27 +231,44 @@ func (t *table) seal(last bool) (files []sealed, err error) {
 	return files, nil
 }
 
+// finishDraft keeps a small file's row groups in their places in its successor,
+// because DuckDB may read the footer of one and the rows of the other.
 func (t *table) finishDraft(last bool) error {
+	for _, e := range t.encoders {
+		if err := e.builder.Flush(); err != nil {
+			return err
+		}
+	}
+	if err := t.regroup(); err != nil {
+		return err
+	}
 	d := t.draft
 	t.christen(d)
 	t.finished, t.draft, t.dirty = append(t.finished, d), nil, false
-	if !last && isSmall(d.size, len(d.groups)) {
-		t.draft = &draft{writer: d.writer, name: d.name, builds: d.builds, pieces: d.pieces, byKey: d.byKey}
-		if err := d.eachGroup(t.draft.addGroup); err != nil {
-			return err
-		}
+	if last || !isSmall(d.size, len(d.groups)) {
+		return nil
 	}
-	// A draft that lives on leaves its unfinished groups in the builders, to
-	// grow, so that checkpoints do not cut the table into tiny groups.
-	for _, e := range t.encoders {
-		if err := e.builder.Peek(d.addGroup); err != nil {
-			return err
-		}
-		if t.draft == nil {
-			e.builder.Reset()
-		}
+	t.draft = d.successor()
+	return d.eachGroup(t.draft.addGroup)
+}
+
+// regroup joins the tiny groups that many checkpoints leave, which would
+// otherwise fill a file.
+func (t *table) regroup() error {
+	old, rows := t.draft, int64(0)
+	for _, group := range old.groups {
+		rows += group.Rows
 	}
-	return nil
+	if len(old.groups) < fullGroups || old.size >= smallFile || rows > fewRows {
+		return nil
+	}
+	defer old.discard()
+	t.draft = old.successor()
+	builder := columnar.NewBuilder(t.layout, t.draft.addGroup)
+	if err := old.decode(t.layout, builder.Append); err != nil {
+		return err
+	}
+	return builder.Flush()
 }
 
 func (t *table) christen(d *draft) {

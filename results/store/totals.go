@@ -1,11 +1,10 @@
 package store
 
 import (
-	"bytes"
-	"cmp"
 	"maps"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,10 +17,11 @@ import (
 type spanCounter struct {
 	counter stats.Counter
 	totals  stats.Totals
+	stored  []byte
 }
 
-// each passes on the totals of each span, which are valid until it returns.
-func (c *spanCounter) each(chunk *columnar.Chunk, visit func(*experiments.Span, *stats.Totals)) {
+// each passes on the stored form of each span's totals, which it then reuses.
+func (c *spanCounter) each(chunk *columnar.Chunk, visit func(span *experiments.Span, totals []byte)) {
 	failed := slices.Sorted(maps.Keys(chunk.Failures))
 	for i := range chunk.Spans {
 		span, t := &chunk.Spans[i], &c.totals
@@ -35,24 +35,15 @@ func (c *spanCounter) each(chunk *columnar.Chunk, visit func(*experiments.Span, 
 		for column := range chunk.Columns {
 			c.counter.Add(&t.Tallies[column], &chunk.Columns[column], chunk.Mask(column), from, to)
 		}
-		visit(span, t)
+		c.stored = t.Append(c.stored[:0])
+		visit(span, c.stored)
 	}
 }
 
 // adder sums the totals in a folder's files, counting each run once.
 type adder struct {
 	*Folder
-	counted    coverage
-	own        []int // the position of each result, which is its own
-	sum, piece stats.Totals
-}
-
-func (f *Folder) resultPositions() []int {
-	positions := make([]int, len(f.Kind.Results))
-	for i := range positions {
-		positions[i] = i
-	}
-	return positions
+	counted coverage
 }
 
 // tally fills in the totals of the cells. The caller holds f.summing.
@@ -60,7 +51,7 @@ func (f *Folder) tally(withBlocks bool) error {
 	if f.tallied {
 		return nil
 	}
-	a := &adder{Folder: f, counted: make(coverage, len(f.covered[RunsTable])), own: f.resultPositions()}
+	a := &adder{Folder: f, counted: make(coverage, len(f.covered[RunsTable]))}
 	var err error
 	if withBlocks { // They go first because, unlike rows, they cannot be counted in part.
 		err = f.eachPart(blocksTable, a.addBlocks)
@@ -76,7 +67,7 @@ func (f *Folder) tally(withBlocks bool) error {
 
 func (f *Folder) forgetTotals() {
 	for _, known := range f.known {
-		known.totals = nil
+		known.totals = stats.Sum{}
 	}
 	f.tallied = false
 }
@@ -108,14 +99,12 @@ func (a *adder) addRuns(p *part) error {
 		return err
 	}
 	var counter spanCounter
-	var failure error
-	err = a.scanPart(p, RunsTable, rest.touches, func(chunk *columnar.Chunk) error {
-		counter.each(rest.keep(chunk), func(span *experiments.Span, totals *stats.Totals) {
-			failure = cmp.Or(failure, a.add(a.known[span.Cell.ID], totals))
+	return a.scanPart(p, RunsTable, rest.touches, func(chunk *columnar.Chunk) error {
+		counter.each(rest.keep(chunk), func(span *experiments.Span, totals []byte) {
+			a.known[span.Cell.ID].totals.Add(totals, len(a.Kind.Results))
 		})
-		return failure
+		return nil
 	})
-	return err
 }
 
 func (a *adder) addPiece(piece *storedPiece, from *origin) error {
@@ -124,31 +113,8 @@ func (a *adder) addPiece(piece *storedPiece, from *origin) error {
 		return err
 	}
 	a.counted.add(piece.cell, piece.extent)
-	if known.totals == nil && from.kind == a.Kind {
-		known.totals = bytes.Clone(piece.totals)
-		return nil
-	}
-	if err := a.piece.Load(piece.totals, from.results, len(a.own)); err != nil {
-		return err
-	}
-	return a.add(known, &a.piece)
-}
-
-func (a *adder) add(known *knownCell, totals *stats.Totals) error {
-	if err := known.load(&a.sum, a.own); err != nil {
-		return err
-	}
-	a.sum.Merge(totals)
-	known.totals = a.sum.Append(known.totals[:0])
+	known.totals.Add(from.totalsOf(piece), len(a.Kind.Results))
 	return nil
-}
-
-func (k *knownCell) load(into *stats.Totals, positions []int) error {
-	if k.totals == nil {
-		into.Reset(len(positions))
-		return nil
-	}
-	return into.Load(k.totals, positions, len(positions))
 }
 
 // Summaries gives what all stored runs of each cell add up to.
@@ -164,36 +130,33 @@ func (f *Folder) Summaries(cells []*experiments.Cell) ([]experiments.Summary, er
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	summaries := make([]experiments.Summary, len(cells))
 	for start := 0; start < len(cells); start += share {
-		workers.Go(func() error { return f.summarize(cells[start:min(start+share, len(cells))], summaries[start:]) })
+		workers.Go(func() error {
+			f.summarize(cells[start:min(start+share, len(cells))], summaries[start:])
+			return nil
+		})
 	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
+	err := workers.Wait()
 	for i, cell := range cells {
 		if known := f.known[cell.ID]; known != nil {
 			known.summary = summaries[i]
 		}
 	}
-	return summaries, nil
+	return summaries, err
 }
 
-func (f *Folder) summarize(cells []*experiments.Cell, into []experiments.Summary) error {
+func (f *Folder) summarize(cells []*experiments.Cell, into []experiments.Summary) {
 	var totals stats.Totals
-	positions := f.resultPositions()
+	results := len(f.Kind.Results)
 	for i, cell := range cells {
 		known := f.known[cell.ID]
 		if known == nil {
 			known = new(knownCell)
 		}
-		if into[i] = known.summary; into[i].Cell == cell {
-			continue
+		if into[i] = known.summary; into[i].Cell != cell {
+			known.totals.Load(&totals, results)
+			into[i] = totals.Summarize(cell, make([]experiments.Stat, results))
 		}
-		if err := known.load(&totals, positions); err != nil {
-			return err
-		}
-		into[i] = totals.Summarize(cell, make([]experiments.Stat, len(positions)))
 	}
-	return nil
 }
 
 // Failure is a run that failed.
@@ -212,32 +175,49 @@ func (f *Folder) Failures() (failures []Failure, err error) {
 	}
 	var totals stats.Totals
 	for _, cell := range f.cells {
-		if data := f.known[cell.ID].totals; data != nil {
-			if err := totals.Load(data, nil, 0); err != nil {
-				return nil, err
-			}
-			if totals.Failed > 0 {
-				failures = append(failures, Failure{cell, totals.FailedSeed, totals.Failure})
-			}
+		if f.known[cell.ID].totals.Load(&totals, len(f.Kind.Results)); totals.Failed > 0 {
+			failures = append(failures, Failure{cell, totals.FailedSeed, totals.Failure})
 		}
 	}
 	return failures, nil
 }
 
-// storedTotals is the totals of the runs that [Folder.Stored] lists.
-func (f *Folder) storedTotals() (map[int64]*stats.Totals, error) {
+// liveTotals follows the totals of the plan's cells. A nil one does nothing.
+type liveTotals struct {
+	mu     sync.Mutex
+	cells  map[int64]*stats.Sum
+	loaded stats.Totals
+}
+
+// liveTotals starts from the runs that [Folder.Stored] lists.
+func (f *Folder) liveTotals() (*liveTotals, error) {
 	f.summing.Lock()
 	defer f.summing.Unlock()
 	defer f.forgetTotals()
 	if err := f.tally(f.Plan.SummaryOnly); err != nil {
 		return nil, err
 	}
-	all, positions := map[int64]*stats.Totals{}, f.resultPositions()
+	live := &liveTotals{cells: make(map[int64]*stats.Sum, len(f.Plan.Cells))}
 	for _, cell := range f.Plan.Cells {
-		all[cell.ID] = new(stats.Totals)
-		if err := f.known[cell.ID].load(all[cell.ID], positions); err != nil {
-			return nil, err
-		}
+		live.cells[cell.ID] = new(f.known[cell.ID].totals)
 	}
-	return all, nil
+	return live, nil
+}
+
+func (l *liveTotals) add(cell *experiments.Cell, totals []byte) {
+	if l != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.cells[cell.ID].Add(totals, len(cell.Kind.Results))
+	}
+}
+
+// Stat summarises a result of one of the plan's cells, without theory, over
+// the runs that were stored or have been appended. It needs [Options.Live].
+func (w *Writer) Stat(cell *experiments.Cell, result int) experiments.Stat {
+	l := w.live
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cells[cell.ID].Load(&l.loaded, len(cell.Kind.Results))
+	return l.loaded.Tallies[result].Stat(cell.Kind.Results[result].Type)
 }

@@ -11,9 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/disk"
-	"github.com/neurosweep/neurosweep/results/stats"
 )
 
 // Checkpoints start early, so that a sweep that keeps being killed still advances.
@@ -123,8 +121,7 @@ func (w *Writer) adopt(out string, plan *Plan) (err error) {
 		}
 	}
 	if w.options.Live {
-		w.live = new(liveTotals)
-		w.live.cells, err = w.Folder.storedTotals()
+		w.live, err = w.Folder.liveTotals()
 	}
 	return err
 }
@@ -227,10 +224,12 @@ func (w *Writer) seal(last bool) (files []sealed, err error) {
 	if err := w.failed(); err != nil {
 		return nil, err
 	}
-	select {
-	case <-w.full: // This commit answers it.
-	default:
-	}
+	defer func() {
+		select {
+		case <-w.full: // This commit answers it.
+		default:
+		}
+	}()
 	for _, t := range w.tables {
 		more, err := t.seal(last)
 		if files = append(files, more...); err != nil {
@@ -311,25 +310,3 @@ func (w *Writer) Close() error {
 
 // SetNote sets what the next heartbeat shows as [Holder.Note].
 func (w *Writer) SetNote(note any) { w.lease.setNote(note) }
-
-// liveTotals holds the totals of the plan's cells. A nil one holds nothing.
-type liveTotals struct {
-	mu    sync.Mutex
-	cells map[int64]*stats.Totals
-}
-
-func (l *liveTotals) add(cell int64, totals *stats.Totals) {
-	if l != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.cells[cell].Merge(totals)
-	}
-}
-
-// Stat summarises a result of one of the plan's cells, without theory, over
-// the runs that were stored or have been appended. It needs [Options.Live].
-func (w *Writer) Stat(cell *experiments.Cell, result int) experiments.Stat {
-	w.live.mu.Lock()
-	defer w.live.mu.Unlock()
-	return w.live.cells[cell.ID].Tallies[result].Stat(cell.Kind.Results[result].Type)
-}
