@@ -140,6 +140,14 @@ func TestTheUsersFilesAreLeftAlone(t *testing.T) {
 		_, err := s.read(t, out).Export(t.Context(), Query{Table: RunsTable}, filepath.Join(out, "dice", name))
 		expectRefusal(t, err, "stored results")
 	}
+	for _, name := range []string{"a.csv", "a.jsonl", "a.parquet", "a.arrow"} {
+		for _, table := range []string{SummaryTable, RunsTable, "trace"} { // each replaces the last
+			must(s.read(t, out).Export(t.Context(), Query{Table: table}, filepath.Join(out, name)))
+		}
+		writeFile(t, filepath.Join(out, name), []byte("cell,size,label\n1,2,yes\n"))
+		_, err := s.read(t, out).Export(t.Context(), Query{Table: RunsTable}, filepath.Join(out, name))
+		expectRefusal(t, err, "not an earlier export")
+	}
 }
 
 func TestALaterFormatIsRefused(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,7 +44,8 @@ func (f *Folder) Export(ctx context.Context, q Query, path string) (rows int64, 
 	return rows, nil
 }
 
-// checkExportPath keeps an export from replacing a summary or joining a table.
+// checkExportPath keeps an export from joining a table, and from replacing a
+// summary or a file of the user's.
 func checkExportPath(path string) error {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err == nil {
@@ -54,12 +54,12 @@ func checkExportPath(path string) error {
 	if err != nil {
 		return refuse("cannot export to %s: there is no folder %s", path, filepath.Dir(path))
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return refuse("cannot export to %s: it is a folder", path)
-	}
 	names, _ := fileNames(dir)
 	if slices.ContainsFunc(names, partName.MatchString) || isExperiment(dir) && strings.EqualFold(filepath.Base(path), summaryFile) {
 		return refuse("cannot export to %s: that would change the stored results; choose another place", path)
+	}
+	if !export.Replaceable(path) {
+		return refuse("cannot export to %s: it exists, and is not an earlier export; choose another name, or remove it", path)
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (m *Meter) Bytes() (runs, recorded int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, builder := range m.builders {
-		builder.Flush() //nolint:errcheck // it writes to memory
+		builder.Flush() // into memory, which cannot fail
 	}
 	return m.runs, m.recorded
 }

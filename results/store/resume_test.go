@@ -167,6 +167,20 @@ func TestKeepingOnlyTheSummary(t *testing.T) {
 	expectRuns(t, totals.run(t, reference), 0)
 }
 
+func TestTotalsCanBeCheckedByComputingThemAgain(t *testing.T) {
+	t.Parallel()
+	s := diceSweep(0).with(seedRange(1<<16-100, 1<<16+300)).with(summaryOnly)
+	f := s.read(t, s.into(t))
+	for first, same := range map[int64]bool{s.from: true, s.from + 1: false} {
+		block := must(f.SmallestBlocks())[f.Plan.Cells[0].ID]
+		expectRuns(t, int(block.Seeds.Count()), 100)
+		block.Add(compute(nil, []experiments.Span{{Cell: f.Plan.Cells[0], Seed: first, Count: 100}}))
+		if differences := block.Differences(); (len(differences) == 0) != same {
+			t.Errorf("from seed %d: %q", first, differences)
+		}
+	}
+}
+
 func TestBlocksAreFewAndAligned(t *testing.T) {
 	t.Parallel()
 	blocks := 0
@@ -196,7 +210,7 @@ func TestLiveTotalsOnManyWorkers(t *testing.T) {
 					return err
 				}
 			}
-			return w.Commit()
+			return errors.Join(w.Rest(), w.Commit())
 		})
 	}
 	if err := errors.Join(workers.Wait(), w.Close()); err != nil {

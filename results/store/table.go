@@ -234,10 +234,8 @@ func (t *table) seal(last bool) (files []sealed, err error) {
 // finishDraft keeps a small file's row groups in their places in its successor,
 // because DuckDB may read the footer of one and the rows of the other.
 func (t *table) finishDraft(last bool) error {
-	for _, e := range t.encoders {
-		if err := e.builder.Flush(); err != nil {
-			return err
-		}
+	if err := t.flush(); err != nil {
+		return err
 	}
 	if err := t.regroup(); err != nil {
 		return err
@@ -250,6 +248,16 @@ func (t *table) finishDraft(last bool) error {
 	}
 	t.draft = d.successor()
 	return d.eachGroup(t.draft.addGroup)
+}
+
+// flush moves the encoders' rows to the draft. No encoder may be in use.
+func (t *table) flush() error {
+	for _, e := range t.encoders {
+		if err := e.builder.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // regroup joins the tiny groups that many checkpoints leave, which would

@@ -90,8 +90,7 @@ func open(dir, work string, options Options, prepare func(*Writer) error) (*Writ
 	if err = prepare(w); err != nil {
 		close(w.done)
 		w.background.Wait()
-		w.lease.release()
-		return nil, err
+		return nil, cmp.Or(err, w.lease.release())
 	}
 	for _, name := range tablesOf(w.Folder.Kind) {
 		w.tables = append(w.tables, w.newTable(name))
@@ -306,6 +305,18 @@ func (w *Writer) Close() error {
 		t.discard()
 	}
 	return w.fail(cmp.Or(err, w.lease.release()))
+}
+
+// Rest frees the buffers of a writer that will be idle for a while. It commits nothing.
+func (w *Writer) Rest() error {
+	w.gate.Lock()
+	defer w.gate.Unlock()
+	for _, t := range w.tables {
+		if w.failed() == nil && w.fail(t.flush()) == nil {
+			t.encoders = nil
+		}
+	}
+	return w.failed()
 }
 
 // SetNote sets what the next heartbeat shows as [Holder.Note].
