@@ -165,9 +165,9 @@ func steps(c *experiments.Cell) float64 {
 func cost(c *experiments.Cell) experiments.Cost {
 	neurons, duration := float64(c.Int("neurons")), c.Float(neuron.Duration.Name)
 	stages := map[string]float64{ode.RK2.Name: 2, ode.RK4.Name: 4, ode.ExponentialEuler.Name: 2, ode.BackwardEuler.Name: 12}[c.Text("method")]
-	nanos := steps(c)*100 + max(steps(c), leastTimedSteps)*neurons*0.07
+	nanos := math.FMA(steps(c), 100, max(steps(c), leastTimedSteps)*neurons*0.06)
 	if c.Text("model") == "hh" {
-		nanos = duration*1e5 + steps(c)*(400+max(stages, 1)*(40+1.5*neurons))
+		nanos = math.FMA(steps(c), math.FMA(max(stages, 1), math.FMA(1.6, neurons, 40), 400), duration*1e5)
 	}
-	return experiments.Cost{Nanos: nanos + leastTimed.Seconds()*1e9, Bytes: 64 << 20}
+	return experiments.Cost{Nanos: nanos + float64(leastTimed), Bytes: 64 << 20}
 }

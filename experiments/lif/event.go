@@ -112,7 +112,8 @@ func (w *worker) solve(p *population, from int64, trains [][phases]train) (used 
 }
 
 func (w *worker) finishTrains(p *piece, i int64, trains []train) error {
-	a := p.trainActivity(trains)
+	var a activity
+	p.sumUpTrains(&a, trains)
 	if w.finish(p, i, &a); a.spikes > maxCount {
 		return nil
 	}
@@ -127,8 +128,8 @@ func (w *worker) finishTrains(p *piece, i int64, trains []train) error {
 	return nil
 }
 
-func (p *population) trainActivity(trains []train) activity {
-	a := activity{first: math.NaN(), interval: math.NaN(), cv: math.NaN()}
+func (p *population) sumUpTrains(a *activity, trains []train) {
+	a.reset()
 	// Intervals are summed as differences from the first, so that equal ones have a CV of exactly 0.
 	var origin, n, sum, squares, last float64
 	add := func(interval, times float64) {
@@ -141,7 +142,8 @@ func (p *population) trainActivity(trains []train) activity {
 	for i := range trains {
 		t, early := &trains[i], 0.0
 		if !(t.n <= maxTrain) {
-			return activity{spikes: maxCount + 1}
+			a.spikes = maxCount + 1
+			return
 		}
 		if a.spikes == 0 && t.n > 0 {
 			a.first = t.first
@@ -163,9 +165,10 @@ func (p *population) trainActivity(trains []train) activity {
 		a.interval = origin + sum/n
 	}
 	if n > 1 {
-		a.cv = math.Sqrt(max(squares-sum*sum/n, 0)/n) / a.interval
+		if a.cv = 0; squares > 0 {
+			a.cv = math.Sqrt(max(squares-sum*sum/n, 0)/n) / a.interval
+		}
 	}
-	return a
 }
 
 // rowsPerLook is how many rows are written between looks at the context.

@@ -115,7 +115,7 @@ func (w *worker) load(s *stretch) {
 		}
 		n.Key = key.With(s.offset + int64(i))
 		w.block.Add(&n)
-		w.lanes[i] = lane{lowered: lowered}
+		w.lanes[i].lowered = lowered
 	}
 }
 
@@ -133,6 +133,9 @@ func (w *worker) stepBlock() error {
 					next, nanos = min(next, s.nextChange(now)), nanos+float64(s.lanes)*s.nanosPerNeuron()/float64(s.steps)
 				}
 			}
+		}
+		if recording && (next == math.MaxInt64 || now%lap == 0) {
+			w.writeSpikes()
 		}
 		if next == math.MaxInt64 {
 			return nil
@@ -182,7 +185,9 @@ func (w *worker) attend(s *stretch, now int64) {
 	case now == 0:
 	case now == s.steps:
 		for i := range lanes {
-			a := s.activity(lanes[i].warmup, w.block.Take(s.lane+i))
+			var a activity
+			rest := w.block.Take(s.lane + i)
+			s.sumUp(&a, &lanes[i].warmup, &rest)
 			w.finish(s.piece, s.offset+int64(s.lane+i), &a)
 		}
 	case now == s.on || now == s.off:
@@ -199,8 +204,10 @@ func (w *worker) attend(s *stretch, now int64) {
 	}
 }
 
-func (m *model) activity(warmup, rest membrane.Tally) activity {
-	a := activity{spikes: warmup.Count + rest.Count, count: float64(rest.Count), first: math.NaN(), interval: math.NaN(), cv: math.NaN()}
+// sumUp sets a neuron's activity from its spikes in the warm-up and after it.
+func (m *model) sumUp(a *activity, warmup, rest *membrane.Tally) {
+	a.reset()
+	a.spikes, a.count = warmup.Count+rest.Count, float64(rest.Count)
 	if warmup.Count > 0 {
 		a.first = m.Time(warmup.First)
 	} else if rest.Count > 0 {
@@ -209,5 +216,4 @@ func (m *model) activity(warmup, rest membrane.Tally) activity {
 	if span := rest.Last - rest.First; rest.Count > 1 {
 		a.interval, a.cv = m.Time(span)/(a.count-1), neuron.CV(a.count-1, float64(span), rest.Squares)
 	}
-	return a
 }

@@ -149,17 +149,17 @@ func ResolveMethod(d *experiments.Draft, noiseless bool) error {
 }
 
 func cost(c *experiments.Cell) experiments.Cost {
-	const bytes = 8 << 20
 	p := populationOf(c)
-	return experiments.Cost{
-		Nanos: 100 + float64(p.neurons)*p.nanosPerNeuron(), Bytes: bytes,
-		Lanes: map[bool]int{true: 1, false: int(max(membrane.Lanes/p.neurons, 1))}[p.method == neuron.Event],
+	cost := experiments.Cost{Nanos: math.FMA(float64(p.neurons), p.nanosPerNeuron(), 100), Bytes: 8 << 20}
+	if p.method != neuron.Event {
+		cost.Lanes = int(membrane.Lanes / p.neurons)
 	}
+	return cost
 }
 
 // nanosPerNeuron is from AVX-512 on Zen 5.
 func (p *population) nanosPerNeuron() float64 {
-	const setup = 15
+	const setup = 20
 	perStep := 0.055
 	if p.method == neuron.Event {
 		return setup

@@ -11,6 +11,12 @@ func (s *stretch) recordedLanes(table int) int {
 	return int(max(min(s.recorded[table]-(s.offset+int64(s.lane)), int64(s.lanes)), 0))
 }
 
+// burst is a lane's spikes in the steps that followed start, one bit each.
+type burst struct {
+	start int64
+	bits  uint64
+}
+
 // startRecording writes the voltages at time 0, asks for their traces, and
 // reports whether the block's steps leave any rows.
 func (w *worker) startRecording() (recording bool) {
@@ -26,14 +32,18 @@ func (w *worker) startRecording() (recording bool) {
 	return recording || len(w.traces) > 0
 }
 
-// record writes the spikes and voltages of the n steps that followed start.
+// record writes the voltages of the n steps that followed start, and keeps their spikes.
 func (w *worker) record(start int64, n int) {
 	traces := w.traces
 	for i := range w.stretches {
 		s := &w.stretches[i]
 		traced := s.recordedLanes(voltageTable)
 		if start < s.steps {
-			w.recordSpikes(s, start)
+			for lane, end := s.lane, s.lane+s.recordedLanes(spikesTable); lane < end; lane++ {
+				if spikes := w.block.Spikes(lane); spikes != 0 {
+					w.bursts[lane] = append(w.bursts[lane], burst{start, spikes})
+				}
+			}
 			for t := range traced {
 				w.recordTrace(s, start, traces[t].Lane, traces[t].Gaps[:n])
 			}
@@ -42,14 +52,19 @@ func (w *worker) record(start int64, n int) {
 	}
 }
 
-func (w *worker) recordSpikes(s *stretch, start int64) {
-	var r *rows
-	for lane, end := s.lane, s.lane+s.recordedLanes(spikesTable); lane < end; lane++ {
-		for spikes := w.block.Spikes(lane); spikes != 0; spikes &= spikes - 1 {
-			if r == nil {
-				r = w.rowsOf(spikesTable, s.piece)
+// writeSpikes writes the spikes that were kept a lane at a time, so that runs
+// which share a block do not write theirs one by one.
+func (w *worker) writeSpikes() {
+	for i := range w.stretches {
+		s := &w.stretches[i]
+		for lane, end := s.lane, s.lane+s.recordedLanes(spikesTable); lane < end; lane++ {
+			r := w.rowsOf(spikesTable, s.piece)
+			for _, b := range w.bursts[lane] {
+				for ; b.bits != 0; b.bits &= b.bits - 1 {
+					r.addSpike(s.offset+int64(lane), s.Time(b.start+1+int64(bits.TrailingZeros64(b.bits))))
+				}
 			}
-			r.addSpike(s.offset+int64(lane), s.Time(start+1+int64(bits.TrailingZeros64(spikes))))
+			w.bursts[lane] = w.bursts[lane][:0]
 		}
 	}
 }

@@ -10,6 +10,12 @@ type activity struct {
 	count, interval, cv float64
 }
 
+// reset makes it that of a silent neuron. Filling it in place is several times
+// quicker than returning one.
+func (a *activity) reset() {
+	a.spikes, a.count, a.first, a.interval, a.cv = 0, 0, math.NaN(), math.NaN(), math.NaN()
+}
+
 // totals adds up the activity of neurons.
 type totals struct {
 	spikes int64

@@ -12,6 +12,7 @@ type worker struct {
 	stretches []stretch
 	lanes     [membrane.Lanes]lane
 	traces    []membrane.Trace
+	bursts    [membrane.Lanes][]burst
 	trains    [membrane.Lanes][phases]train
 	rises     [2 * membrane.Lanes]float64
 	rows      [tables]rows

@@ -10,7 +10,7 @@ import (
 
 // Excess is how far above the threshold a constant current would settle v. It
 // is 0 within rounding, so that 14.9 mV on -65 mV never passes -50.1 mV.
-func (m Membrane) Excess(current float64) float64 {
+func (m *Membrane) Excess(current float64) float64 {
 	excess := m.Rest + current - m.Threshold
 	if math.Abs(excess) < 1e-15*(math.Abs(m.Rest)+math.Abs(m.Threshold)) {
 		return 0
