@@ -15,35 +15,30 @@ import numpy as np
 from brian2 import ms, mV
 
 LIF = """
-dv/dt = (drive + {sine} - v)/(10*ms) : volt (unless refractory)
+dv/dt = (drive{sine} - v)/(10*ms) : volt (unless refractory)
 drive : volt (constant)
 """
 
+# Without exprel, which would guard the two 0/0 voltages but slows Brian2 by a third.
 HH = """
 dv/dt = (18 + 120*m**3*h*(50 - v) + 36*n**4*(-77 - v) + 0.3*(-54.387 - v))/ms : 1
-dm/dt = ((1 - m)/exprel(-(v + 40)/10) - 4*exp(-(v + 65)/18)*m)/ms : 1
+dm/dt = ((1 - m)*0.1*(v + 40)/(1 - exp(-(v + 40)/10)) - 4*exp(-(v + 65)/18)*m)/ms : 1
 dh/dt = (0.07*exp(-(v + 65)/20)*(1 - h) - h/(1 + exp(-(v + 35)/10)))/ms : 1
-dn/dt = (0.1*(1 - n)/exprel(-(v + 55)/10) - 0.125*exp(-(v + 65)/80)*n)/ms : 1
+dn/dt = (0.1*(1 - n)*0.1*(v + 55)/(1 - exp(-(v + 55)/10)) - 0.125*exp(-(v + 65)/80)*n)/ms : 1
 """
-
-# The same rates without exprel: 0/0 at two voltages, but they can be vectorised.
-HH_PLAIN = HH.replace("/exprel(-(v + 40)/10)", "*0.1*(v + 40)/(1 - exp(-(v + 40)/10))").replace(
-    "/exprel(-(v + 55)/10)", "*0.1*(v + 55)/(1 - exp(-(v + 55)/10))"
-)
 
 # model: (equations, default methods, dt in ms, default seconds)
 MODELS: dict[str, tuple[str, str, float, float]] = {
-    "lif": (LIF.format(sine="0*mV"), "exact,euler,rk2,rk4", 0.1, 1.0),
-    "lif-sine": (LIF.format(sine="5*mV*sin(2*pi*40*Hz*t)"), "euler,rk4", 0.1, 1.0),
+    "lif": (LIF.format(sine=""), "exact,euler,rk2,rk4", 0.1, 1.0),
+    "lif-sine": (LIF.format(sine=" + 5*mV*sin(2*pi*40*Hz*t)"), "euler,rk4", 0.1, 1.0),
     "hh": (HH, "euler,rk2,rk4,exponential_euler", 0.01, 0.01),
-    "hh-plain": (HH_PLAIN, "euler,rk2,rk4,exponential_euler", 0.01, 0.01),
 }
 
 
 def population(model: str, method: str, neurons: int) -> b2.Network:
     """Build one population. LIF spikes are counted; Hodgkin-Huxley is only stepped."""
     equations = MODELS[model][0]
-    if model.startswith("hh"):
+    if model == "hh":
         cells = b2.NeuronGroup(neurons, equations, method=method)
         cells.v, cells.m, cells.h, cells.n = -65, 0.0529, 0.5961, 0.3177
         return b2.Network(cells)

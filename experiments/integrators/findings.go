@@ -27,7 +27,7 @@ var measures = []measure{
 
 type summaries = []*experiments.Summary
 
-// findings has two tables for each problem, which is all that a cell says
+// findings has tables for each problem, which is all that a cell says
 // besides how to solve it.
 func findings(all []experiments.Summary) (found []experiments.Finding) {
 	const maxProblems = 8
@@ -56,7 +56,7 @@ func findings(all []experiments.Summary) (found []experiments.Finding) {
 		if len(problems) > maxProblems {
 			of += fmt.Sprintf(", problem %d of %d", i+1, len(problems))
 		}
-		for _, f := range []experiments.Finding{orders(cells), cheapest(cells)} {
+		for _, f := range []experiments.Finding{orders(cells), cheapest(cells, false), cheapest(cells, true)} {
 			if f.Title += of; len(f.Rows) > 0 {
 				found = append(found, f)
 			}
@@ -168,9 +168,14 @@ func (m measure) resolution(s *experiments.Summary) float64 {
 
 // cheapest lists, for each power of ten, the cell with the fewest evaluations
 // whose error is within it. A cell that wins several stands at the smallest.
-func cheapest(cells summaries) experiments.Finding {
-	f := experiments.Finding{Title: "Cheapest way to meet an error",
-		Header: []string{"error of", "at most", "method", "step", "spike timing", "evaluations", "ns per neuron"}}
+// Adaptive steps stand apart, as a population cannot share them.
+func cheapest(cells summaries, adaptive bool) experiments.Finding {
+	title, knob := "Cheapest fixed step to meet an error", neuron.Dt.Name
+	if adaptive {
+		title, knob = "Cheapest tolerance to meet an error", "tolerance"
+	}
+	f := experiments.Finding{Title: title, Header: []string{"error of", "at most", "method", knob, "spike timing", "evaluations", "ns per neuron"}}
+	cells = slices.DeleteFunc(slices.Clone(cells), func(s *experiments.Summary) bool { return s.Cell.Has("tolerance") != adaptive })
 	if len(cells) < 2 {
 		return f
 	}
@@ -184,9 +189,8 @@ func cheapest(cells summaries) experiments.Finding {
 			if best == previous {
 				f.Rows = f.Rows[:len(f.Rows)-1]
 			}
-			step := describe(best.Cell, []string{"tolerance"})
 			f.Rows, previous = append(f.Rows, []string{m.name, fmt.Sprintf("%g %s", math.Pow10(power), m.unit), best.Cell.Text("method"),
-				cmp.Or(step, describe(best.Cell, []string{neuron.Dt.Name})), best.Cell.Text("spike_timing"),
+				best.Cell.Format(knob), best.Cell.Text("spike_timing"),
 				fmt.Sprintf("%.0f", best.Stat("evaluations").Mean), fmt.Sprintf("%.0f", best.Stat("ns_per_neuron").Min)}), best
 		}
 	}

@@ -106,10 +106,11 @@ const example = `experiments:
     kind: integrators
     params:
       model: hh
+      duration: 40 ms
       spike_timing: interpolated
     cases:
       - method: [euler, backward-euler, exponential-euler, rk2, rk4]
-        dt: {from: 0.002 ms, to: 0.2 ms, count: 9, scale: log}
+        dt: [0.002 ms, 0.005 ms, 0.01 ms, 0.02 ms, 0.05 ms, 0.1 ms, 0.2 ms]
       - method: rk45
         tolerance: [1e-4, 1e-6, 1e-8, 1e-10]
 `

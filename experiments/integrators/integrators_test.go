@@ -175,7 +175,7 @@ func TestWhereMethodsTurnUnstable(t *testing.T) {
 // At its worst a method errs by about 6.6·h^p/(p+1)! mV, with h = dt/tau.
 func TestCheapestMethodAndStep(t *testing.T) {
 	rows := sweep(t, params{}, []string{"euler", "rk2"}, 0.01, 0.1, 1, 2)
-	for bound, want := range map[string][]string{"1 mV": {"euler", "dt 2 ms"}, "0.1 mV": {"rk2", "dt 2 ms"}, "0.001 mV": {"rk2", "dt 0.1 ms"}} {
+	for bound, want := range map[string][]string{"1 mV": {"euler", "2 ms"}, "0.1 mV": {"rk2", "2 ms"}, "0.001 mV": {"rk2", "0.1 ms"}} {
 		if got := rows["voltage "+bound]; got == nil || !slices.Equal(got[:2], want) {
 			t.Errorf("%s: got %v, want %v", bound, got, want)
 		}

@@ -39,7 +39,7 @@ func TestDefaultsGiveSiegertsRate(t *testing.T) {
 		if err := json.Unmarshal(line, &p); err != nil {
 			t.Fatal(err)
 		}
-		rate, spikes, share := p["rate_hz"], 3e5, 0.005
+		rate, spikes, share := p["rate_hz"], 6e5, 0.005
 		if os.Getenv("NEUROSWEEP_SLOW_TESTS") != "" {
 			spikes, share = 5e6, 0.0015
 		}
