@@ -181,16 +181,16 @@ func (g *grid) nextChange(now int64) int64 {
 // attend does what is due for a stretch after so many steps.
 func (w *worker) attend(s *stretch, now int64) {
 	lanes := w.lanes[s.lane:][:s.lanes]
-	switch {
-	case now == 0:
-	case now == s.steps:
+	switch now {
+	case 0:
+	case s.steps:
 		for i := range lanes {
 			var a activity
 			rest := w.block.Take(s.lane + i)
 			s.sumUp(&a, &lanes[i].warmup, &rest)
 			w.finish(s.piece, s.offset+int64(s.lane+i), &a)
 		}
-	case now == s.on || now == s.off:
+	case s.on, s.off:
 		for i := range lanes {
 			drift, lowered := s.tuning(s.offset+int64(s.lane+i), now)
 			w.block.Retune(s.lane+i, drift, s.Threshold-s.Reset-lowered)

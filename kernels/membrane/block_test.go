@@ -169,7 +169,8 @@ func TestNormalsAreIndependentAndGaussian(t *testing.T) {
 		chi := 0.0
 		for _, row := range table {
 			for _, count := range row {
-				chi += math.Pow(count-n/bins/bins, 2) / (n / bins / bins)
+				want := n / bins / bins
+				chi += (count - want) * (count - want) / want
 			}
 		}
 		if p := (distuv.ChiSquared{K: bins*bins - 1}).Survival(chi); p < 1e-3 {

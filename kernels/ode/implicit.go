@@ -42,7 +42,7 @@ type search struct {
 func (s *search) next(x, f float64) float64 {
 	guess := x + f
 	if s.hasLow || s.hasHigh {
-		if guess = x - f*(x-s.x)/(f-s.f); !(s.hasLow && s.hasHigh) && f*s.f > 0 {
+		if guess = x - f*(x-s.x)/(f-s.f); s.hasLow != s.hasHigh && f*s.f > 0 {
 			if stride := (guess - x) / (x - s.x); !(stride > 0 && stride < 4) {
 				guess = math.FMA(2, x-s.x, x)
 			}
