@@ -27,7 +27,9 @@ type worker struct {
 	shared   bool
 
 	start, sums []float64
-	inputs      []int64
+	// These are the columns of the weights table.
+	inputs []int64
+	table  [2]experiments.Column
 }
 
 // job computes one span. Its runs are numbered from 0.
@@ -280,5 +282,6 @@ func (j *job) record(run int, weights []float64) {
 		j.inputs = append(j.inputs, int64(len(j.inputs)))
 	}
 	inputs := j.inputs[j.config.Dims+1-len(weights):][:len(weights)]
-	j.batch.Write(j.span, j.seed(run), "weights", experiments.Ints(inputs), experiments.Floats(weights))
+	j.table = [2]experiments.Column{experiments.Ints(inputs), experiments.Floats(weights)}
+	j.batch.Write(j.span, j.seed(run), "weights", j.table[:]...)
 }

@@ -88,7 +88,7 @@ func (l *Lanes) Start(x, y []float64, stride int, weights []float64) (lane int) 
 // Advance trains until some runs end, or for a few milliseconds. It returns
 // the lanes that have ended, which must be released before the next call.
 func (l *Lanes) Advance() uint32 {
-	return uint32(trainLanes(l, 1+stepsPerAdvance>>bits.Len(uint(len(l.signed)))<<2))
+	return uint32(trainLanes(l, 1+4*stepsPerAdvance>>bits.Len(uint(len(l.signed)))))
 }
 
 // Epochs is how many passes a lane's run has made.

@@ -17,7 +17,7 @@ import (
 type problem struct{ x, y, start []float64 }
 
 // inputs are the kinds of data that the tests draw: smooth, full of ties, and
-// beyond what float32 can tell apart or hold.
+// beyond what the screen can tell apart or hold.
 var inputs = map[string]func(s *rng.Stream) float64{
 	"uniform":  func(s *rng.Stream) float64 { return s.Float64() - 0.5 },
 	"gaussian": (*rng.Stream).Normal,
@@ -25,6 +25,7 @@ var inputs = map[string]func(s *rng.Stream) float64{
 	"nearties": func(s *rng.Stream) float64 { return float64(s.IntN(3)-1) + 1e-9*s.Float64() },
 	"tiny":     func(s *rng.Stream) float64 { return 1e-23 * s.Normal() },
 	"huge":     func(s *rng.Stream) float64 { return 1e19 * s.Normal() },
+	"extreme":  func(s *rng.Stream) float64 { return math.Ldexp(s.Normal(), []int{-530, -400, 0}[s.IntN(3)]) },
 	"anysize":  func(s *rng.Stream) float64 { return math.Ldexp(s.Normal(), s.IntN(400)-200) },
 }
 
@@ -132,7 +133,7 @@ func drawCase(t *rapid.T, mostPoints int, visits ...Visit) (Config, func(seed in
 		Visit:     rapid.SampledFrom(visits).Draw(t, "visit"),
 		MaxEpochs: rapid.Int64Range(1, 12).Draw(t, "epochs"),
 	}
-	kind := rapid.SampledFrom([]string{"uniform", "gaussian", "integers", "nearties", "tiny", "huge", "anysize"}).Draw(t, "inputs")
+	kind := rapid.SampledFrom([]string{"uniform", "gaussian", "integers", "nearties", "tiny", "huge", "extreme", "anysize"}).Draw(t, "inputs")
 	noise := rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "noise")
 	startSize := rapid.SampledFrom([]float64{0, 0.01}).Draw(t, "start")
 	first := rapid.Int64Range(0, 1<<40).Draw(t, "seed")
