@@ -63,7 +63,7 @@ func newLayout(c *Config, runs int) layout {
 	l := layout{across: c.across(), inputs: c.Width(), units: c.Hidden, top: c.top(), batchRows: c.Batch}
 	switch l.across {
 	case acrossRuns:
-		l.lanes = min(roundUp(runs, laneStep), MostLanes)
+		l.lanes = min(padded(runs), MostLanes)
 		l.inputSize, l.weightSize, l.labelSize = l.lanes, l.lanes, l.lanes
 	case acrossPoints:
 		l.lanes, l.batchRows = split(c.Batch)
@@ -86,14 +86,14 @@ func newLayout(c *Config, runs int) layout {
 // split divides n values into equal groups with little padding.
 func split(n int) (lanes, groups int) {
 	groups = ceilDiv(n, MostLanes)
-	return roundUp(ceilDiv(n, groups), laneStep), groups
+	return padded(ceilDiv(n, groups)), groups
 }
 
 // hiddenWeights is the values in the hidden layer, indexed [input][unit].
 func (l *layout) hiddenWeights() int { return l.inputs * l.units * l.weightSize }
 
 // weights is the values in both layers. The output unit's come last.
-func (l *layout) weights() int { return roundUp(l.hiddenWeights()+l.top*l.weightSize, laneStep) }
+func (l *layout) weights() int { return padded(l.hiddenWeights() + l.top*l.weightSize) }
 
 // Bytes bounds the memory of a [Net].
 func (c *Config) Bytes() int64 {
@@ -101,5 +101,7 @@ func (c *Config) Bytes() int64 {
 	return 8 * int64(l.rows*(l.inputs*l.inputSize+l.labelSize)+3*l.weights()+(2*l.units+3)*l.tileRows*l.lanes)
 }
 
-func ceilDiv(n, d int) int        { return (n + d - 1) / d }
-func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+// padded rounds a count up to a multiple of laneStep.
+func padded(n int) int { return ceilDiv(n, laneStep) * laneStep }

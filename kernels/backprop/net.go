@@ -84,7 +84,7 @@ func (n *Net) Configure(c Config, runs int) {
 	size, rows := n.layout.weights(), n.tileRows
 	n.weights, n.velocity, n.pull = linear.Zeroed(n.weights, size), linear.Zeroed(n.velocity, size), linear.Zeroed(n.pull, size)
 	n.activity, n.deltas = linear.Zeroed(n.activity, (n.units+1)*rows*n.lanes), linear.Zeroed(n.deltas, n.units*rows*n.lanes)
-	n.outputs = linear.Zeroed(n.outputs, roundUp(rows*n.labelSize, laneStep))
+	n.outputs = linear.Zeroed(n.outputs, padded(rows*n.labelSize))
 	n.labels = linear.Zeroed(n.labels, len(n.outputs))
 
 	n.constant = linear.Zeroed(n.constant, n.lanes)
@@ -108,9 +108,10 @@ func (n *Net) Slots() int {
 func (n *Net) Load(slot int, x, y []float64) {
 	c := &n.config
 	perRow, inputStep := 1, n.inputSize
-	if n.across == acrossPoints {
+	switch n.across {
+	case acrossPoints:
 		perRow = n.lanes
-	} else if n.across == acrossUnits {
+	case acrossUnits:
 		inputStep = 1
 	}
 	for batch, i := 0, 0; i < c.Points; batch++ {

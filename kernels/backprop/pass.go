@@ -103,7 +103,7 @@ type tile struct {
 
 func (n *Net) planTile(rows int) {
 	t, lanes, size := &n.tile, n.lanes, n.weightSize
-	t.rows, t.activity, t.outputs = rows, n.activity[:n.units*rows*lanes], n.outputs[:roundUp(rows*n.labelSize, laneStep)]
+	t.rows, t.activity, t.outputs = rows, n.activity[:n.units*rows*lanes], n.outputs[:padded(rows*n.labelSize)]
 	if padding := rows * n.labelSize; padding < len(t.outputs) {
 		clear(t.outputs[padding:])
 		clear(n.labels[padding:])
