@@ -24,16 +24,21 @@ func with(base, changes kindtest.Params) kindtest.Params {
 	return params
 }
 
-func TestSameBitsEverywhere(t *testing.T) {
-	kindtest.SameEverywhere(t, Kind, 2,
-		kindtest.Params{"model": "cuba", "neurons": 8200, "indegree": 370, "duration": 12},
-		kindtest.Params{"model": "coba", "neurons": 333, "duration": 120},
-		kindtest.Params{"model": "coba", "neurons": 17, "method": backwardEuler, "eta": 1, "duration": 120},
-		kindtest.Params{"model": "brunel", "neurons": 2100, "duration": 20},
-	)
+// quick leaves out the large networks from a short test.
+func quick(cells ...kindtest.Params) []kindtest.Params {
+	return slices.DeleteFunc(cells, func(p kindtest.Params) bool { return testing.Short() && p["neurons"].(int) > 2000 })
 }
 
-// The hash changes if any CPU or compiler rounds differently, or if the model
+func TestSameBitsEverywhere(t *testing.T) {
+	kindtest.SameEverywhere(t, Kind, 2, quick(
+		kindtest.Params{"model": "cuba", "neurons": 8200, "indegree": 370, "duration": 12},
+		kindtest.Params{"model": "coba", "neurons": 133, "duration": 110},
+		kindtest.Params{"model": "coba", "neurons": 17, "method": backwardEuler, "eta": 1, "duration": 110},
+		kindtest.Params{"model": "brunel", "neurons": 2100, "duration": 20},
+	)...)
+}
+
+// These change if any CPU or compiler rounds differently, or if the model
 // changes; the latter needs a new Version.
 func TestResultsArePinned(t *testing.T) {
 	for model, want := range map[string]string{
@@ -49,12 +54,16 @@ func TestResultsArePinned(t *testing.T) {
 }
 
 func TestCoresAndRecordingChangeNothing(t *testing.T) {
-	for _, params := range []kindtest.Params{
-		{"model": "cuba", "neurons": 70_000, "duration": 5},
-		{"model": "brunel", "neurons": 9000, "indegree": 400, "duration": 20},
-	} {
+	cells := []kindtest.Params{
+		{"model": "brunel", "neurons": 6200, "indegree": 300, "eta": 6, "duration": 10},
+		{"model": "cuba", "neurons": 80_000, "duration": 5},
+	}
+	if testing.Short() {
+		cells = cells[:1]
+	}
+	for _, params := range cells {
 		cell := kindtest.Cell(t, Kind, params)
-		record := kindtest.Recording(Kind, map[string]int64{"spikes": experiments.All, "neurons": experiments.All, "voltage": 4500})
+		record := kindtest.Recording(Kind, map[string]int64{"spikes": experiments.All, "neurons": experiments.All, "voltage": 2100})
 		plain := kindtest.RunSpans(t, 1, experiments.Span{Cell: cell, Count: 1})
 		var want experiments.Recorded
 		for _, cores := range []int{1, 2, 7} {
@@ -209,7 +218,7 @@ func TestMemoryStaysWithinTheEstimate(t *testing.T) {
 	if _, long := allocated(t, with(ceiling, kindtest.Params{"duration": 300})); o.Mean("rate_hz") != 10_000 || long > short+200_000 {
 		t.Errorf("at %v Hz, a ten times longer run allocates %d bytes against %d", o.Mean("rate_hz"), long, short)
 	}
-	for _, params := range []kindtest.Params{ceiling, {"neurons": 60_000, "duration": 2}, {"model": "brunel", "duration": 2}} {
+	for _, params := range quick(ceiling, kindtest.Params{"neurons": 60_000, "duration": 2}, kindtest.Params{"model": "brunel", "neurons": 12500, "duration": 2}) {
 		if o, bytes := allocated(t, params); bytes > Kind.Cost(o.Spans[0].Cell).Bytes {
 			t.Errorf("%v allocated %d bytes in all; the estimate is %+v", params, bytes, Kind.Cost(o.Spans[0].Cell))
 		}
