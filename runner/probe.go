@@ -41,19 +41,20 @@ func (p *probe) watch(ctx context.Context, b *experiments.Batch) (taken time.Dur
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	b.Context, b.Host, p.began = running, p, time.Now()
-	ended := make(chan error, 1)
+	var meterErr error
+	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		_ = compute(b) // runs that fail take time too
 		if running.Err() == nil {
-			ended <- p.meter.Append(b)
+			meterErr = p.meter.Append(b)
 		}
 	}()
 	for ticks := time.Tick(paceTime / 4); ctx.Err() == nil; {
 		select {
-		case err := <-ended:
+		case <-ended:
 			p.finished = true
-			return time.Since(p.began), 1, cmp.Or(err, context.Cause(ctx))
+			return time.Since(p.began), 1, cmp.Or(meterErr, context.Cause(ctx))
 		case <-ticks:
 			if taken, share, sure := p.project(); sure || time.Since(p.began) > patience {
 				cancel()

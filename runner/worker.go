@@ -88,7 +88,7 @@ func (w *worker) work() error {
 func (w *worker) runTask() (ending, error) {
 	w.batch.Reset(w.ctx, w, w.task.spans)
 	err := compute(&w.batch)
-	end := stored
+	var end ending
 	switch {
 	// Whatever a stopped kind returns, its results may be partial.
 	case w.pool.ctx.Err() != nil:
