@@ -3,12 +3,14 @@ package runner
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"runtime"
 	"runtime/debug"
 	"sync"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/seeds"
 )
 
 // panicError is a kind's panic. Its message leaves out the stack, which would
@@ -51,11 +53,24 @@ func compute(b *experiments.Batch) (err error) {
 	return nil
 }
 
-// computeAll computes spans outside a pool, a run at a time if together they
+// spansOf cuts seeds into spans that each fit a batch.
+func spansOf(cell *experiments.Cell, set seeds.Set) iter.Seq[experiments.Span] {
+	return func(yield func(experiments.Span) bool) {
+		for _, r := range set {
+			for ; r.Len() > 0; r.From += maxBatchRows {
+				if !yield(experiments.Span{Cell: cell, Seed: r.From, Count: int(min(r.Len(), maxBatchRows))}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// computeSpan computes runs outside a pool, one at a time if together they
 // fault, and hands each finished batch to use.
-func computeAll(ctx context.Context, host experiments.Host, spans []experiments.Span, use func(*experiments.Batch) error) error {
+func computeSpan(ctx context.Context, host experiments.Host, span experiments.Span, use func(*experiments.Batch) error) error {
 	var b experiments.Batch
-	b.Reset(ctx, host, spans)
+	b.Reset(ctx, host, []experiments.Span{span})
 	err := compute(&b)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -63,12 +78,9 @@ func computeAll(ctx context.Context, host experiments.Host, spans []experiments.
 	if err == nil || b.Rows == 1 {
 		return use(&b)
 	}
-	for _, span := range spans {
-		for i := range int64(span.Count) {
-			one := []experiments.Span{{Cell: span.Cell, Seed: span.Seed + i, Count: 1}}
-			if err := computeAll(ctx, host, one, use); err != nil {
-				return err
-			}
+	for i := range int64(span.Count) {
+		if err := computeSpan(ctx, host, experiments.Span{Cell: span.Cell, Seed: span.Seed + i, Count: 1}, use); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/seeds"
 	"github.com/neurosweep/neurosweep/results/store"
 )
 
@@ -73,9 +74,11 @@ func recomputeInto(ctx context.Context, w *store.Writer, reviver *reviver, spans
 		group, ctx := errgroup.WithContext(ctx)
 		fit := reviver.memory / 2 / (cell.Kind.CostOf(cell).Bytes + workerBytes)
 		group.SetLimit(int(max(min(int64(runtime.GOMAXPROCS(0)), fit), 1)))
-		for done := 0; done < span.Count && ctx.Err() == nil; done += maxBatchRows {
-			part := []experiments.Span{{Cell: cell, Seed: span.Seed + int64(done), Count: min(span.Count-done, maxBatchRows)}}
-			group.Go(func() error { return computeAll(ctx, new(soloHost), part, w.NewStage().Append) })
+		for part := range spansOf(cell, seeds.Set{{From: span.Seed, To: span.Seed + int64(span.Count)}}) {
+			if ctx.Err() != nil {
+				break
+			}
+			group.Go(func() error { return computeSpan(ctx, new(soloHost), part, w.NewStage().Append) })
 		}
 		if err := group.Wait(); err != nil {
 			return err

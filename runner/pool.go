@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// turnNanos is the least core time that an experiment gets in one turn.
-	turnNanos = 200e6
+	// turnNanos is the least time on all cores that an experiment gets in a turn.
+	turnNanos = 100e6
+	// Of more than fewJobs, those that wait for their turn free their buffers.
+	fewJobs = 4
 	// A batch that takes overrunTime and overrunFactor times its estimate is
 	// given up and split, so that it neither idles other cores nor holds
 	// finished runs back from the store.
@@ -37,6 +39,7 @@ type pool struct {
 	mu   sync.Mutex
 	wake sync.Cond
 	jobs []*job
+	open int // counts the jobs with work left
 	turn *job
 	// next is the task at the head of the line, if it has rows. backlog holds
 	// the parts of split tasks.
@@ -52,6 +55,9 @@ func newPool(ctx context.Context, jobs []*job, workers int, memory memoryBudget)
 	p.cores = int64(min(workers, runtime.GOMAXPROCS(0)))
 	for range workers {
 		p.workers = append(p.workers, &worker{pool: p})
+	}
+	for _, j := range jobs {
+		p.open += min(j.open, 1)
 	}
 	slices.SortStableFunc(p.jobs, dearestFirst)
 	return p
@@ -123,7 +129,7 @@ func (p *pool) prepare() bool {
 	if least == nil {
 		return false
 	}
-	if p.turn == nil || p.turn.charged > least.charged*1.125+turnNanos || p.turn.current() == nil {
+	if p.turn == nil || p.turn.charged > least.charged*1.125+turnNanos*float64(p.cores) || p.turn.current() == nil {
 		p.turn = least
 	}
 	return p.turn.fill(&p.next)
@@ -148,6 +154,7 @@ func (p *pool) settle(w *worker, end ending) {
 	}
 	j.charged += nanos - t.nanos
 	if j.complete(t, len(w.batch.Failures)); j.open == 0 {
+		p.open--
 		p.done(j)
 	}
 }

@@ -178,3 +178,23 @@ func TestVerifyAndReplayNoticeAnotherResult(t *testing.T) {
 		offset.Add(1)
 	}
 }
+
+func TestVerifyRecomputesBlocksOfTotals(t *testing.T) {
+	var odd atomic.Int64
+	kind := testKind(nil, experiments.EachRun(func(r experiments.Run) error {
+		if r.Seed == 77 {
+			r.SetFloat("x", float64(odd.Load()))
+		}
+		return nil
+	}))
+	out, sweep := t.TempDir(), sweepOf(t, kind, 40000, 1, nil)
+	sweep.Experiments[0].SummaryOnly = true
+	mustRun(t, sweep, Options{Out: out})
+	for wantMismatches := range 2 {
+		v, err := Verify(t.Context(), out, "a", []*experiments.Kind{kind}, UsualSample)
+		if err != nil || v.Recomputed != 40000 || len(v.Mismatches) != wantMismatches {
+			t.Errorf("verify gave %+v, %v; want %d mismatches", v, err, wantMismatches)
+		}
+		odd.Add(1)
+	}
+}

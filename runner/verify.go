@@ -4,16 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/seeds"
 	"github.com/neurosweep/neurosweep/results/store"
 )
 
 const (
-	// The usual sample is so many runs, or what fits in so much core time.
+	// The usual sample is so many draws, or what fits in so much core time.
 	usualSample      = 100
 	usualSampleNanos = 10e9
 )
@@ -27,23 +29,27 @@ type Verdict struct {
 	Damage []store.Problem
 	// Runs counts what is stored, and Recomputed the sample.
 	Runs, Recomputed int64
-	// Mismatches describes the sampled runs that came out differently.
+	// Mismatches describes the runs or blocks that came out differently.
 	Mismatches []string
 	// Skipped says why no sample was recomputed, if none was.
 	Skipped error
 }
 
+// draw is one run to compute again, or a block of which only totals are kept.
+type draw struct {
+	cell  *experiments.Cell
+	seeds seeds.Set
+	block *store.Block
+}
+
 // Verify checks the files of an experiment, and then computes a random sample
-// of its runs again.
+// of its runs again. Under `keep: summary` it samples whole blocks of runs.
 func Verify(ctx context.Context, out, name string, kinds []*experiments.Kind, sample int) (*Verdict, error) {
 	folder, damage, err := store.Verify(ctx, out, name, kinds)
-	if err != nil {
-		return nil, err
+	if err != nil || len(damage) > 0 {
+		return &Verdict{Damage: damage}, err
 	}
-	v := &Verdict{Damage: damage}
-	if len(damage) > 0 {
-		return v, nil
-	}
+	v := new(Verdict)
 	var cells []*experiments.Cell
 	for _, cell := range folder.Cells() {
 		if count := folder.Stored(cell.ID).Count(); count > 0 {
@@ -54,77 +60,103 @@ func Verify(ctx context.Context, out, name string, kinds []*experiments.Kind, sa
 	if len(cells) == 0 || sample == 0 {
 		return v, nil
 	}
-	spans, err := drawSample(folder, cells, sample)
+	blocks, err := folder.SmallestBlocks()
 	if err != nil {
-		v.Skipped = err
+		return nil, err
+	}
+	var draws []draw
+	if draws, v.Skipped = drawSample(folder, cells, blocks, sample); v.Skipped != nil {
 		return v, nil
 	}
-	return v, v.recompute(ctx, folder, spans)
+	return v, v.recompute(ctx, folder, draws)
 }
 
-// drawSample takes a random run from each cell in turn.
-func drawSample(folder *store.Folder, cells []*experiments.Cell, size int) ([]experiments.Span, error) {
-	budget := 1e300
+// drawSample draws from each cell in turn.
+func drawSample(folder *store.Folder, cells []*experiments.Cell, blocks map[int64]*store.Block, size int) (draws []draw, err error) {
+	budget := math.Inf(1)
 	if size == UsualSample {
 		size, budget = usualSample, usualSampleNanos
 	}
 	rand.Shuffle(len(cells), func(a, b int) { cells[a], cells[b] = cells[b], cells[a] })
 	reviver, drawn := newReviver(folder), map[runKey]bool{}
-	var spans []experiments.Span
 	for i := range size {
-		cell, err := reviver.revive(cells[i%len(cells)])
-		if err != nil {
+		var d draw
+		if d.cell, err = reviver.revive(cells[i%len(cells)]); err != nil {
 			return nil, err
 		}
-		key, cost := runKey{cell.ID, drawSeed(folder, cell)}, cell.Kind.CostOf(cell).Nanos
-		if !drawn[key] && cost <= budget {
-			drawn[key], budget = true, budget-cost
-			spans = append(spans, experiments.Span{Cell: cell, Seed: key.seed, Count: 1})
+		if d.block = blocks[d.cell.ID]; d.block != nil {
+			d.seeds = d.block.Seeds
+		} else {
+			d.seeds = drawSeed(folder.Stored(d.cell.ID))
+		}
+		cost := d.cell.Kind.CostOf(d.cell).Nanos * float64(d.seeds.Count())
+		if !drawn[d.first()] && cost <= budget {
+			drawn[d.first()], budget = true, budget-cost
+			draws = append(draws, d)
 		}
 	}
-	if len(spans) == 0 {
-		return nil, errors.New("its runs are long; ask for them with --sample")
+	if len(draws) == 0 {
+		return nil, errors.New("that would take long; ask for it with --sample")
 	}
-	return spans, nil
+	return draws, nil
 }
 
-func drawSeed(folder *store.Folder, cell *experiments.Cell) int64 {
-	stored := folder.Stored(cell.ID)
+func drawSeed(stored seeds.Set) seeds.Set {
 	skip := rand.Int64N(stored.Count())
 	for ; skip >= stored[0].Len(); stored = stored[1:] {
 		skip -= stored[0].Len()
 	}
-	return stored[0].From + skip
+	return seeds.Set{{From: stored[0].From + skip, To: stored[0].From + skip + 1}}
 }
 
-func (v *Verdict) recompute(ctx context.Context, folder *store.Folder, spans []experiments.Span) error {
-	keys := make([]runKey, len(spans))
-	for i, span := range spans {
-		keys[i] = runKey{span.Cell.ID, span.Seed}
+func (d draw) first() runKey { return runKey{d.cell.ID, d.seeds[0].From} }
+
+func (v *Verdict) recompute(ctx context.Context, folder *store.Folder, draws []draw) error {
+	var keys []runKey
+	for _, d := range draws {
+		if d.block == nil {
+			keys = append(keys, d.first())
+		}
 	}
 	stored, err := storedRows(folder, keys)
 	if err != nil {
 		return err
 	}
-	if len(stored) == 0 {
-		v.Skipped = errors.New("it keeps no rows to compare with")
-	}
-	for i, key := range keys {
-		row, ok := stored[key]
-		if !ok {
-			continue
-		}
-		err := computeAll(ctx, newSoloHost(), spans[i:i+1], func(b *experiments.Batch) error {
-			v.Recomputed++
-			if found := differences(b.Kind, row, rowOf(b.Columns, b.Failures, 0)); len(found) > 0 {
-				v.Mismatches = append(v.Mismatches, fmt.Sprintf("seed %d of %s: %s", key.seed, Describe(spans[i].Cell), strings.Join(found, "; ")))
-			}
-			return nil
-		})
+	for _, d := range draws {
+		found, err := d.differences(ctx, stored)
 		if err != nil {
 			return err
+		}
+		if v.Recomputed += d.seeds.Count(); len(found) > 0 {
+			what := "seed"
+			if d.block != nil {
+				what = "the block from seed"
+			}
+			v.Mismatches = append(v.Mismatches, fmt.Sprintf("%s %d of %s: %s", what, d.seeds[0].From, Describe(d.cell), strings.Join(found, "; ")))
 		}
 	}
 	slices.Sort(v.Mismatches)
 	return nil
+}
+
+func (d draw) differences(ctx context.Context, stored map[runKey]Row) (found []string, err error) {
+	use := func(b *experiments.Batch) error {
+		if d.block != nil {
+			d.block.Add(b)
+		} else if row, ok := stored[d.first()]; ok {
+			found = differences(b.Kind, row, rowOf(b.Columns, b.Failures, 0))
+		} else {
+			found = []string{"its row is missing"}
+		}
+		return nil
+	}
+	for span := range spansOf(d.cell, d.seeds) {
+		if err := computeSpan(ctx, newSoloHost(), span, use); err != nil {
+			return nil, err
+		}
+	}
+	if d.block != nil {
+		found = d.block.Differences()
+	}
+	return found, nil
 }

@@ -27,6 +27,7 @@ type worker struct {
 	batch  experiments.Batch
 	writer *store.Writer
 	stage  *store.Stage
+	left   *store.Writer // has had its turn, and should free its buffers
 	share  atomic.Uint64 // the bits of the share last reported
 
 	// The pool's lock guards changes to the rest.
@@ -56,6 +57,9 @@ func (w *worker) begin() {
 		w.ctx, w.cancel = context.WithCancel(w.pool.ctx)
 	}
 	if writer := w.task.job.writer; writer != w.writer {
+		if w.pool.open > fewJobs {
+			w.left = w.writer
+		}
 		w.writer, w.stage = writer, writer.NewStage()
 	}
 	w.active, w.began = true, time.Now()
@@ -86,6 +90,12 @@ func (w *worker) work() error {
 }
 
 func (w *worker) runTask() (ending, error) {
+	if left := w.left; left != nil {
+		w.left = nil
+		if err := left.Rest(); err != nil {
+			return canceled, err
+		}
+	}
 	w.batch.Reset(w.ctx, w, w.task.spans)
 	err := compute(&w.batch)
 	var end ending

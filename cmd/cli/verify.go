@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/neurosweep/neurosweep/results/overview"
@@ -76,7 +77,7 @@ func (a *app) verify(ctx context.Context, out string, sample int, repair bool) e
 		case len(verdict.Damage) > 0:
 			advice = append(advice, fmt.Errorf("%s is damaged; `neurosweep verify %s --repair` and then your `run` command recompute just what was lost", name, overview.ShellWord(out)))
 		case len(verdict.Mismatches) > 0:
-			advice = append(advice, fmt.Errorf("%s holds rows that this build does not reproduce; `neurosweep run --only %s --fresh` computes it anew", name, name))
+			advice = append(advice, fmt.Errorf("%s holds results that this build does not reproduce; `neurosweep run --only %s --fresh` computes it anew", name, name))
 		}
 	}
 	return errors.Join(advice...)
@@ -90,13 +91,13 @@ func (a *app) printVerdict(name string, v *runner.Verdict) {
 			fmt.Fprintf(a.stdout, "  %s: %s\n", terminal.Clean(problem.Path), terminal.Clean(problem.What))
 		}
 	case len(v.Mismatches) > 0:
-		fmt.Fprintf(a.stdout, "%s: %d of %d recomputed runs differ from their rows\n", name, len(v.Mismatches), v.Recomputed)
+		fmt.Fprintf(a.stdout, "%s: recomputing %s gave %s\n", name, overview.Count(v.Recomputed, "run"), overview.Count(len(v.Mismatches), "difference"))
 		for _, mismatch := range v.Mismatches[:min(len(v.Mismatches), maxMismatchesShown)] {
 			fmt.Fprintf(a.stdout, "  %s\n", terminal.Clean(mismatch))
 		}
 	case v.Skipped != nil:
 		fmt.Fprintf(a.stdout, "%s: ok; %s in sound files; none recomputed: %s\n", name, overview.Count(v.Runs, "run"), terminal.Clean(v.Skipped.Error()))
 	default:
-		fmt.Fprintf(a.stdout, "%s: ok; %s in sound files; %d recomputed to the same results\n", name, overview.Count(v.Runs, "run"), v.Recomputed)
+		fmt.Fprintf(a.stdout, "%s: ok; %s in sound files; %s recomputed to the same results\n", name, overview.Count(v.Runs, "run"), humanize.Comma(v.Recomputed))
 	}
 }

@@ -13,6 +13,17 @@ func peakMegabytes(t *testing.T, file string, args ...string) int64 {
 	return command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 }
 
+func TestWaitingExperimentsHoldLittleMemory(t *testing.T) {
+	skipUnlessSlowTests(t)
+	file := "experiments:\n"
+	for i := range 40 {
+		file += fmt.Sprintf("  e%d: {kind: pla, seeds: 2e6, params: {points: 6}}\n", i)
+	}
+	if peak := peakMegabytes(t, file, "--workers", "4"); peak > 200 {
+		t.Errorf("40 experiments took %d MB", peak)
+	}
+}
+
 func TestMemoryDoesNotGrowWithRuns(t *testing.T) {
 	skipUnlessSlowTests(t)
 	const file = "experiments: {a: {kind: separability, seeds: %g, params: {points: {from: 1, to: 10}}}}"
