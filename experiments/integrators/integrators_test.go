@@ -101,6 +101,9 @@ func TestMethodsAreThoseOfTheKindLIF(t *testing.T) {
 
 // sweep summarises one run of each method at each step, and returns the findings' rows by their first cells.
 func sweep(t *testing.T, base params, methods []string, steps ...float64) map[string][]string {
+	if testing.Short() {
+		t.Skip("solves hundreds of cells")
+	}
 	var all []experiments.Summary
 	for _, method := range methods {
 		for _, dt := range steps {
