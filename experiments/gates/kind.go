@@ -27,8 +27,8 @@ number s, unless ` + "`gate`" + ` names one, so the 16 seeds from 0 are all the 
 Whether one neuron is enough is decided exactly. If it is, the run gives small whole weights and a threshold. If not, it
 builds a network with one hidden layer, which need not be the smallest. Either is checked on every input pattern.
 
-Of all tables, 4, 14, 104, 1,882 and 94,572 are realizable for 1 to 5 inputs (OEIS A000609). The theory column is that share,
-so it applies to a sweep over all tables. Tables by number have at most 6 inputs, and gates by name 16.`,
+Of all tables, 4, 14, 104, 1,882 and 94,572 are realizable for 1 to 5 inputs (OEIS A000609), and the summary
+sets its own count beside that. Tables by number have at most 6 inputs, and gates by name 16.`,
 	Example: `# Which truth tables can one neuron compute? Seed s is table number s.
 experiments:
   two-inputs:
@@ -49,7 +49,7 @@ experiments:
 		dataset.GateParam("One truth table, instead of that numbered by the seed"),
 	},
 	Results: []experiments.Result{
-		{Name: "realizable", Type: experiments.Bool, Theory: knownShare, Doc: "One neuron computes the table."},
+		{Name: "realizable", Type: experiments.Bool, Doc: "One neuron computes the table."},
 		{Name: "weights", Type: experiments.IntList, Doc: "That neuron's weights, or null."},
 		{Name: "threshold", Type: experiments.Int, Minor: true, Doc: "That neuron's threshold, or null."},
 		{Name: "neurons", Type: experiments.Int, Doc: "The size of a network that computes the table, output included."},
@@ -85,13 +85,6 @@ func tables(c *experiments.Cell) int64 {
 
 // knownCounts is OEIS A000609, by arity.
 var knownCounts = [maxTableArity]int64{2, 4, 14, 104, 1882, 94572}
-
-func knownShare(c *experiments.Cell) float64 {
-	if tables(c) == 0 {
-		return experiments.NoTheory()
-	}
-	return float64(knownCounts[c.Int("arity")]) / float64(tables(c))
-}
 
 func cost(c *experiments.Cell) experiments.Cost {
 	arity := c.Int("arity")

@@ -3,9 +3,12 @@ package separability
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/experiments/kindtest"
 )
 
@@ -35,3 +38,25 @@ func BenchmarkRun(b *testing.B) {
 type quiet struct{ experiments.Host }
 
 func (quiet) Progress(float64) {}
+
+// BenchmarkDegenerate decides sets near capacity, and tall ones from a teacher, that have been spoiled.
+func BenchmarkDegenerate(b *testing.B) {
+	for _, shape := range []dataset.Shape{{Points: 102, Dims: 50, Bias: true}, {Points: 100000, Dims: 50, Bias: true}} {
+		for _, name := range slices.Sorted(maps.Keys(spoilers)) {
+			b.Run(fmt.Sprintf("%dx%d-%s", shape.Points, shape.Dims, name), func(b *testing.B) {
+				var sets []*dataset.Set
+				for seed := range max(2000/shape.Points, 1) {
+					builder := build(uint64(seed), shape, "gaussian", shape.Points > 1000)
+					spoilers[name](builder)
+					sets = append(sets, builder.finish())
+				}
+				var judge Judge
+				for i := 0; b.Loop(); i++ {
+					if _, err := judge.Set(b.Context(), sets[i%len(sets)]); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

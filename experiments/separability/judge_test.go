@@ -2,8 +2,8 @@ package separability
 
 import (
 	"context"
+	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -14,136 +14,8 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/isa"
 )
 
-// builder makes sets, and then spoils them in the ways that defeat tolerances.
-type builder struct {
-	dataset.Set
-	*rand.Rand
-}
-
-func (b *builder) row(i int) []float64 { return b.X[i*b.Dims:][:b.Dims] }
-
-func (b *builder) eachInColumn(k int, change func(row []float64) float64) {
-	for i := range b.Points {
-		b.row(i)[k] = change(b.row(i))
-	}
-}
-
-var values = map[string]func(*rand.Rand) float64{
-	"gaussian": (*rand.Rand).NormFloat64,
-	"binary":   func(r *rand.Rand) float64 { return float64(2*r.IntN(2) - 1) },
-	"grid":     func(r *rand.Rand) float64 { return float64(r.IntN(5) - 2) },
-	"decimal":  func(r *rand.Rand) float64 { return float64(r.IntN(30)) / 10 },
-	"sparse":   func(r *rand.Rand) float64 { return float64(r.IntN(4)/3) * r.NormFloat64() },
-}
-
-func build(seed uint64, shape dataset.Shape, kind string, taught bool) *builder {
-	b := &builder{Set: dataset.Set{Shape: shape}, Rand: rand.New(rand.NewPCG(seed, 1))}
-	teacher := make([]float64, shape.Dims)
-	for k := range teacher {
-		teacher[k] = b.NormFloat64()
-	}
-	for range shape.Points {
-		side := 0.0
-		for _, weight := range teacher {
-			b.X = append(b.X, values[kind](b.Rand))
-			side += weight * b.X[len(b.X)-1]
-		}
-		if !taught {
-			side = b.NormFloat64()
-		}
-		b.Y = append(b.Y, math.Copysign(1, side))
-	}
-	return b
-}
-
-func (b *builder) finish() *dataset.Set {
-	b.Reach, b.Whole = 0, true
-	for i, x := range b.X {
-		if math.IsInf(x, 0) || math.IsNaN(x) {
-			x = math.MaxFloat64
-		}
-		b.X[i], b.Reach, b.Whole = x, max(b.Reach, math.Abs(x)), b.Whole && x == math.Trunc(x)
-	}
-	return &b.Set
-}
-
-// opposite copies a point onto another with the other label, and returns the copy.
-func (b *builder) opposite() []float64 {
-	from, to := b.IntN(b.Points), b.IntN(b.Points)
-	copy(b.row(to), b.row(from))
-	b.Y[to] = -b.Y[from]
-	return b.row(to)
-}
-
-var spoilers = map[string]func(b *builder){
-	"nothing":  func(*builder) {},
-	"conflict": func(b *builder) { b.opposite() },
-	"duplicate": func(b *builder) {
-		i, j := b.IntN(b.Points), b.IntN(b.Points)
-		copy(b.row(i), b.row(j))
-		b.Y[i] = b.Y[j]
-	},
-	"zero point":  func(b *builder) { clear(b.row(b.IntN(b.Points))) },
-	"zero column": func(b *builder) { b.eachInColumn(b.IntN(b.Dims), func([]float64) float64 { return 0 }) },
-	"constant":    func(b *builder) { b.eachInColumn(b.IntN(b.Dims), func([]float64) float64 { return 3.7 }) },
-	"one ulp": func(b *builder) {
-		row, k := b.opposite(), b.IntN(b.Dims)
-		row[k] = math.Nextafter(row[k], b.NormFloat64()*1e300)
-	},
-	"many ulps": func(b *builder) { // pairs astride the plane on which the first input is 1.7
-		for i := range b.Points {
-			b.row(i)[0] = 1.7 + b.Y[i]*math.Abs(b.row(i)[0]) + b.Y[i]
-			if i%7 == 1 {
-				copy(b.row(i), b.row(i-1))
-				b.row(i - 1)[0], b.row(i)[0], b.Y[i-1], b.Y[i] = 1.7, math.Nextafter(1.7, 2), -1, 1
-			}
-		}
-	},
-	"thin layer": func(b *builder) { // a third of the points within an ulp of that plane
-		for i := range b.Points {
-			b.row(i)[0] = math.Nextafter(1.7, 1.7+b.Y[i]) + b.Y[i]*float64(i%3)*b.Float64()
-		}
-	},
-	"midpoint": func(b *builder) {
-		p, q, row := b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points)), b.row(b.IntN(b.Points))
-		for k := range row {
-			row[k] = p[k]/2 + q[k]/2
-		}
-	},
-	"repeated column": func(b *builder) {
-		from, factor := b.IntN(b.Dims), []float64{1, -2, 3, 0.1}[b.IntN(4)]
-		b.eachInColumn(b.IntN(b.Dims), func(row []float64) float64 { return factor * row[from] })
-	},
-	"total": func(b *builder) {
-		j, k := b.IntN(b.Dims), b.IntN(b.Dims)
-		b.eachInColumn(b.Dims-1, func(row []float64) float64 { return row[j] + row[k] })
-	},
-	"offset": func(b *builder) {
-		offset := math.Pow(10, float64(3+b.IntN(13)))
-		for i := range b.X {
-			b.X[i] += offset
-		}
-	},
-	"column scales": func(b *builder) {
-		for k := range b.Dims {
-			factor := math.Pow(10, float64(b.IntN(41)-20))
-			b.eachInColumn(k, func(row []float64) float64 { return factor * row[k] })
-		}
-	},
-	"extreme column": func(b *builder) {
-		k, factor := b.IntN(b.Dims), []float64{5e-324, 1e-310, 1e-160, 1e160, 1e307}[b.IntN(5)]
-		b.eachInColumn(k, func(row []float64) float64 { return factor * row[k] })
-	},
-	"outlier": func(b *builder) { b.X[b.IntN(len(b.X))] = []float64{5e-324, -1e-300, 1e30, -1e308}[b.IntN(4)] },
-}
-
 func names[T any](m map[string]T) *rapid.Generator[string] {
-	var keys []string
-	for key := range m {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	return rapid.SampledFrom(keys)
+	return rapid.SampledFrom(slices.Sorted(maps.Keys(m)))
 }
 
 func hardSet(t *rapid.T, dims, points *rapid.Generator[int]) *dataset.Set {
@@ -195,4 +67,104 @@ func TestAgreesWithAnIndependentSolver(t *testing.T) {
 	t.Run("near capacity", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(1, 5), rapid.IntRange(2, 12)) })
 	t.Run("tall", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(1, 2), rapid.IntRange(45, 70)) })
 	t.Run("wide", func(t *testing.T) { agreeWithOracle(t, rapid.IntRange(10, 20), rapid.IntRange(1, 4)) })
+}
+
+// These are too large for the oracle, but their answers follow from how they are made.
+func TestLargeDegenerateSets(t *testing.T) {
+	var judge Judge
+	for _, shape := range []dataset.Shape{{Points: 70, Dims: 24, Bias: true}, {Points: 3000, Dims: 13, Bias: true}} {
+		for _, name := range []string{"nothing", "duplicate", "column scales", "many ulps", "thin layer"} {
+			for seed := range uint64(3) {
+				b := build(seed, shape, "gaussian", true)
+				spoilers[name](b)
+				if got, err := judge.Set(t.Context(), b.finish()); !got || err != nil {
+					t.Errorf("%v, %s, seed %d: got %v (%v)", shape, name, seed, got, err)
+				}
+				copy(b.row(5), b.row(shape.Points-3))
+				b.Y[5] = -b.Y[shape.Points-3]
+				if got, err := judge.Set(t.Context(), b.finish()); got || err != nil {
+					t.Errorf("%v, %s with a conflict, seed %d: got %v (%v)", shape, name, seed, got, err)
+				}
+			}
+		}
+	}
+}
+
+// With a rounded total, the labels are the sign of its rounding error.
+func TestRoundingErrorsAreAnInputLikeAnyOther(t *testing.T) {
+	b := build(1, dataset.Shape{Points: 2000, Dims: 3, Bias: true}, "gaussian", false)
+	for i := range b.Points {
+		row, lost := b.row(i), 0.0
+		for lost == 0 {
+			row[0] = b.NormFloat64()
+			row[2], lost = twoSum(row[0], row[1])
+		}
+		b.Y[i] = math.Copysign(1, lost)
+	}
+	if got, err := new(Judge).Set(t.Context(), b.finish()); !got || err != nil {
+		t.Errorf("got %v (%v)", got, err)
+	}
+}
+
+func TestFivePointsHaveTwentyTwoSeparableLabellings(t *testing.T) {
+	set := dataset.Set{Shape: dataset.Shape{Points: 5, Dims: 2, Bias: true}, Bounds: dataset.Bounds{Reach: 1},
+		X: []float64{0.1, 0.2, 0.9, 0.35, 0.55, 0.8, 0.3, 0.95, 0.47, 0.41}, Y: make([]float64, 5)}
+	var judge Judge
+	var found []int
+	for labelling := range 32 {
+		for i := range set.Y {
+			set.Y[i] = float64(labelling>>i&1*2 - 1)
+		}
+		alone, _ := judge.Set(t.Context(), &set)
+		if inBlock, _ := judge.Block(t.Context(), asBlock(&set), 1); alone != (inBlock == 1) {
+			t.Errorf("labelling %05b is decided in two ways", labelling)
+		}
+		if alone {
+			found = append(found, labelling)
+		}
+	}
+	if len(found) != 22 || found[0] != 0 || found[21] != 31 {
+		t.Errorf("separable labellings: %v", found)
+	}
+}
+
+func TestOneAgainstTwoNeedsABias(t *testing.T) {
+	for _, bias := range []bool{false, true} {
+		set := dataset.Set{Shape: dataset.Shape{Points: 2, Dims: 1, Bias: bias}, Bounds: dataset.Bounds{Reach: 2}, X: []float64{1, 2}, Y: []float64{-1, 1}}
+		if got, err := new(Judge).Set(t.Context(), &set); got != bias || err != nil {
+			t.Errorf("bias %v: got %v (%v)", bias, got, err)
+		}
+	}
+}
+
+// countdown is a context that ends after so many looks.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestStoppingAnywhereGivesAnErrorAndNoWrongVerdict(t *testing.T) {
+	var judge Judge
+	for name, points := range map[string]int{"many ulps": 60, "one ulp": 7, "total": 14, "nothing": 300} {
+		b := build(3, dataset.Shape{Points: points, Dims: 4, Bias: true}, "sparse", name != "total")
+		spoilers[name](b)
+		set := b.finish()
+		want, _ := judge.Set(t.Context(), set)
+		for looks := 0; ; looks += 1 + looks/20 {
+			got, err := judge.Set(&countdown{t.Context(), looks}, set)
+			if err == nil && (got != want || looks == 0) {
+				t.Errorf("%s: stopped after %d looks, and got %v with no error", name, looks, got)
+			}
+			if err == nil {
+				break
+			}
+		}
+	}
 }

@@ -53,21 +53,22 @@ func Cost(c *experiments.Cell) experiments.Cost {
 	shape, cost := dataset.ShapeOf(c), dataset.Cost(c)
 	weights := float64(min(shape.Weights(), shape.Points+5))
 	points := min(float64(shape.Points), float64(4*weights)+32)
-	// The most is needed when a set has to be conditioned whole.
-	cost.Bytes += int64(24 * weights * weights)
-	if c.Has("inputs") {
-		cost.Bytes += int64(72 * points * weights)
-	} else {
-		cost.Bytes += 56 * int64(shape.Points) * int64(shape.Weights())
+	// The most is needed when a file has to be conditioned whole.
+	held := points
+	if !c.Has("inputs") {
+		held = float64(shape.Points)
 	}
+	cost.Bytes += int64(24*weights*weights) + int64(48*held*weights)
 	switch taught := c.Has("labels") && c.Text("labels") != "random" && c.Float("label_noise") == 0; {
 	case taught:
 	case shape.Dims == 2 && cost.Lanes > 1:
-		cost.Nanos += 3 + float64(0.4*float64(shape.Points))
+		cost.Nanos += min(float64(shape.Points), 20)
+	case fitsSide(shape) && cost.Lanes > 1:
+		cost.Nanos += 50 + float64(0.15*expectedPivots(shape)*points*weights)
 	case dataset.Shared(c):
 		cost.Nanos += 2
 	default:
-		perPivot := 50 + float64(0.5*weights) + float64(0.012*points*weights)
+		perPivot := 80 + float64(0.5*weights) + float64(0.012*points*weights)
 		cost.Nanos += 100 + float64(0.4*points*weights) + float64(expectedPivots(shape)*perPivot)
 	}
 	return cost

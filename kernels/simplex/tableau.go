@@ -73,7 +73,7 @@ func (t *Tableau[T]) Load(x, y []float64, bias bool) {
 		t.columns++
 	}
 	t.height, t.width = linear.Padded[T](t.rows), linear.Padded[T](t.columns)
-	t.depth = min(max(min(t.rows, t.columns)/8, 4), 32)
+	t.depth = min(max(min(t.rows, t.columns)/16, 6), 32)
 	t.entries = linear.Resize(t.entries, t.columns*t.height)
 	t.pendingColumns = linear.Resize(t.pendingColumns, t.depth*t.height)
 	t.pendingRows = linear.Resize(t.pendingRows, t.depth*t.width)

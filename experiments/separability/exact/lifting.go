@@ -37,7 +37,7 @@ func solve(ctx context.Context, entry func(i, k int) *big.Int, b []*big.Int) (fr
 		if l.step(); steps < check {
 			continue
 		}
-		if x, ok := l.reconstruct(); ok {
+		if x, ok := l.reconstruct(ctx); ok {
 			return x, nil
 		}
 		if check *= 3; steps < ample && 2*check > ample {
@@ -117,11 +117,14 @@ func (l *lifting) slack() int { return l.bits + bits.Len(uint(l.rows+1)) + 2 }
 // reconstruct finds short fractions that equal x modulo the modulus. Then
 // A·numerators - b·denominator is a multiple of the modulus and smaller than
 // it, and so is zero.
-func (l *lifting) reconstruct() (x fractions, ok bool) {
+func (l *lifting) reconstruct(ctx context.Context) (x fractions, ok bool) {
 	limit := min(l.modulus.BitLen()/2-1, l.modulus.BitLen()-l.slack())
 	x.denominator = big.NewInt(1)
 	half := new(big.Int).Rsh(l.modulus, 1)
 	for i := range l.x {
+		if ctx.Err() != nil {
+			return x, false
+		}
 		value := new(big.Int).Mul(&l.x[i], x.denominator)
 		if value.Mod(value, l.modulus); value.Cmp(half) > 0 {
 			value.Sub(value, l.modulus)

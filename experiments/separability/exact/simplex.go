@@ -56,8 +56,12 @@ func Decide(ctx context.Context, set *dataset.Set, guess Guess) (Verdict, error)
 	if slices.Contains(s.basis, entering) {
 		entering = -1
 	}
-	// The greedy rule is fast, and Bland's rule is finite.
-	for greedy := 50 + 10*min(set.Points, set.Weights()); ; greedy, entering = greedy-1, -1 {
+	return s.run(ctx, entering, 50+10*min(set.Points, set.Weights()))
+}
+
+// run takes so many pivots by the greedy rule, which is fast, and the rest by Bland's, which is finite.
+func (s *search) run(ctx context.Context, entering, greedy int) (Verdict, error) {
+	for ; ; greedy, entering = greedy-1, -1 {
 		if entering < 0 {
 			w, err := s.weights(ctx)
 			if err == nil {
@@ -169,6 +173,9 @@ func (s *search) violated(ctx context.Context, w fractions, greedy bool) (int, e
 		}
 	}
 	for _, i := range s.active {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
 		if slices.Contains(s.basis, i) {
 			continue
 		}
