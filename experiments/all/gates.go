@@ -1,5 +1,0 @@
-package all
-
-import "github.com/neurosweep/neurosweep/experiments/gates"
-
-func init() { register(gates.Kind) }

@@ -1,5 +1,0 @@
-package all
-
-import "github.com/neurosweep/neurosweep/experiments/integrators"
-
-func init() { register(integrators.Kind) }

@@ -1,5 +1,0 @@
-package all
-
-import "github.com/neurosweep/neurosweep/experiments/network"
-
-func init() { register(network.Kind) }

@@ -1,5 +1,0 @@
-package all
-
-import "github.com/neurosweep/neurosweep/experiments/pla"
-
-func init() { register(pla.Kind) }

@@ -1,5 +1,0 @@
-package all
-
-import "github.com/neurosweep/neurosweep/experiments/stdp"
-
-func init() { register(stdp.Kind) }
