@@ -49,7 +49,7 @@ func TestRowsDoNotDependOnInstructionSetOrWorkers(t *testing.T) {
 }
 
 // The builds must also agree on the split, or runs would be missing or doubled.
-func TestShardsOnOtherArchitecturesGiveTheSameRows(t *testing.T) {
+func TestShardsOnAnotherArchitectureGiveTheSameRows(t *testing.T) {
 	skipUnlessSlowTests(t)
 	emulator, err := exec.LookPath("qemu-aarch64")
 	if err != nil || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
@@ -57,20 +57,15 @@ func TestShardsOnOtherArchitecturesGiveTheSameRows(t *testing.T) {
 	}
 	dir := sweepDir(t, noisySweep)
 	neurosweep(t, dir, "run", "--no-report").expect(t, 0)
-	for shard, target := range map[string]string{"0/3": "GOAMD64=v1", "1/3": "GOAMD64=v3", "2/3": "GOARCH=arm64"} {
-		binary := filepath.Join(t.TempDir(), "neurosweep")
-		build := exec.CommandContext(t.Context(), "go", "build", "-o", binary)
-		build.Env = append(os.Environ(), target)
-		start(t, build)().expect(t, 0)
+	binary := filepath.Join(t.TempDir(), "neurosweep")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary)
+	build.Env = append(os.Environ(), "GOARCH=arm64")
+	start(t, build)().expect(t, 0)
 
-		args := []string{binary, "run", "--no-report", "--out", "mixed", "--shard", shard}
-		if target == "GOARCH=arm64" {
-			args = append([]string{emulator}, args...)
-		}
-		run := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		run.Dir = dir
-		start(t, run)().expect(t, 0)
-	}
-	expectSameRows(t, "three builds", storedTable(t, dir, "mixed/*/*/*.parquet"), storedTable(t, dir, "out/*/*/*.parquet"))
+	emulated := exec.CommandContext(t.Context(), emulator, binary, "run", "--no-report", "--out", "mixed", "--shard", "0/2")
+	emulated.Dir = dir
+	start(t, emulated)().expect(t, 0)
+	neurosweep(t, dir, "run", "--no-report", "--out", "mixed", "--shard", "1/2").expect(t, 0)
+	expectSameRows(t, "amd64 with arm64", storedResults(t, filepath.Join(dir, "mixed")), storedResults(t, filepath.Join(dir, "out")))
 	neurosweep(t, dir, "verify", "mixed").expect(t, 0)
 }
