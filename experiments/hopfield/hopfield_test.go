@@ -42,7 +42,7 @@ func TestOverlapMeetsTheory(t *testing.T) {
 	if got := retrievalOverlap(0.1379); math.Abs(got-0.968) > 0.001 || !math.IsNaN(retrievalOverlap(0.138)) {
 		t.Errorf("overlap at capacity is %v, want 0.968 and none beyond", got)
 	}
-	for _, neurons := range []int{4000, 6000} {
+	for _, neurons := range []int{2000, 6000} {
 		got := kindtest.Run(t, Kind, params{"neurons": neurons, "load": 0.1}, 60).Mean("overlap")
 		if want := retrievalOverlap(0.1); math.Abs(got-want) > 5e-4 {
 			t.Errorf("%d neurons: overlap %v, want %v", neurons, got, want)
@@ -98,7 +98,7 @@ func TestLoadAndPatternsAreOneCell(t *testing.T) {
 
 func TestSameEverywhere(t *testing.T) {
 	kindtest.SameEverywhere(t, Kind, 3,
-		params{"neurons": 2100, "patterns": 270, "flip": 0.05}, params{"neurons": 4100, "patterns": 70, "flip": 0.4},
+		params{"neurons": 2000, "patterns": 270, "flip": 0.05}, params{"neurons": 4100, "patterns": 70, "flip": 0.4},
 		params{"load": 0.3, "dynamics": "sync"}, params{"neurons": 1},
 		params{"rule": "storkey", "load": 0.5}, params{"rule": "projection", "load": 0.4, "flip": 0.3, "dynamics": "sync"})
 }

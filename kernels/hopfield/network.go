@@ -50,21 +50,23 @@ func (t *tour) reset(neurons int) {
 	}
 }
 
-func (t tour) eachUnstable(v visitor, found func(i int)) (any bool) {
+func (t tour) eachUnstable(v visitor, found func(i int)) (some bool) {
 	for {
 		at := v.nextUnstable(t)
 		if at == len(t) {
-			return any
+			return some
 		}
 		found(int(t[at]))
-		t, any = t[at+1:], true
+		t, some = t[at+1:], true
 	}
 }
 
 func (t tour) sweep(v visitor, bank *rng.Bank) bool {
-	stream := bank.Stream(0)
+	// Fisher and Yates's shuffle. Scaling 64 bits to at most 10^6 places favours none by 10^-13.
+	stream, word := bank.Stream(0), uint64(0)
 	for i := len(t) - 1; i > 0; i-- {
-		j := stream.IntN(i + 1)
+		stream, word = stream.Next()
+		j, _ := bits.Mul64(word, uint64(i+1))
 		t[i], t[j] = t[j], t[i]
 	}
 	bank.SetStream(0, stream)

@@ -8,7 +8,7 @@ import (
 
 // SlicedLimit is the most neurons that [Sliced] takes. Its cost grows with the
 // flips in a sweep, and so with N; near this size [Overlaps] catches up.
-const SlicedLimit = 4 * tileSize
+const SlicedLimit = 2 * tileSize
 
 const (
 	groupRows = 16  // rows that the carry-save adder takes at a time
@@ -37,7 +37,7 @@ type tile struct {
 	// choices are no neuron, those at +1, those at -1, and all.
 	choices        [4]row
 	real, unstable row
-	// turns says when in this sweep each neuron is visited: 19 random bits,
+	// turns says when in this sweep each neuron is visited: 20 random bits,
 	// then its number. Element 32·v + l is for bit v of 32-bit word l.
 	turns [tileSize]uint32
 }

@@ -150,10 +150,14 @@ done2:
 // func scanOverlapsAVX2(o *byte, order []byte) int
 // Requires: AVX, CMOV, MMX+
 TEXT ·scanOverlapsAVX2(SB), $0-40
-	MOVQ o+0(FP), AX
-	MOVQ order_base+8(FP), CX
-	MOVQ order_len+16(FP), DX
-	MOVQ $0x00000000, BX
+	MOVQ    o+0(FP), AX
+	MOVQ    order_base+8(FP), CX
+	MOVQ    order_len+16(FP), DX
+	VMOVUPS powers<>+0(SB), Y0
+	VMOVUPS powers<>+32(SB), Y1
+	VMOVUPS powers<>+64(SB), Y2
+	VMOVUPS powers<>+96(SB), Y3
+	MOVQ    $0x00000000, BX
 
 visit1:
 	CMPQ    BX, DX
@@ -172,50 +176,50 @@ visit1:
 	SHLQ    $0x03, R8
 	ADDQ    Overlaps_byNeuron+0(AX), R8
 	MOVQ    Overlaps_m+0(AX), R9
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    Overlaps_words+0(AX), R10
 	SUBQ    $+1, R10
 	JL      done4
 
 loop3:
 	PREFETCHT0   (DI)
-	VPBROADCASTD (R8), Y4
-	VPAND        powers<>+0(SB), Y4, Y5
-	VPCMPEQD     powers<>+0(SB), Y5, Y5
-	VPADDD       (R9), Y0, Y6
-	VBLENDVPS    Y5, Y6, Y0, Y0
-	VPAND        powers<>+32(SB), Y4, Y5
-	VPCMPEQD     powers<>+32(SB), Y5, Y5
-	VPADDD       32(R9), Y1, Y6
-	VBLENDVPS    Y5, Y6, Y1, Y1
-	VPAND        powers<>+64(SB), Y4, Y5
-	VPCMPEQD     powers<>+64(SB), Y5, Y5
-	VPADDD       64(R9), Y2, Y6
-	VBLENDVPS    Y5, Y6, Y2, Y2
-	VPAND        powers<>+96(SB), Y4, Y4
-	VPCMPEQD     powers<>+96(SB), Y4, Y4
-	VPADDD       96(R9), Y3, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VPBROADCASTD 4(R8), Y4
-	VPAND        powers<>+0(SB), Y4, Y5
-	VPCMPEQD     powers<>+0(SB), Y5, Y5
-	VPADDD       128(R9), Y0, Y6
-	VBLENDVPS    Y5, Y6, Y0, Y0
-	VPAND        powers<>+32(SB), Y4, Y5
-	VPCMPEQD     powers<>+32(SB), Y5, Y5
-	VPADDD       160(R9), Y1, Y6
-	VBLENDVPS    Y5, Y6, Y1, Y1
-	VPAND        powers<>+64(SB), Y4, Y5
-	VPCMPEQD     powers<>+64(SB), Y5, Y5
-	VPADDD       192(R9), Y2, Y6
-	VBLENDVPS    Y5, Y6, Y2, Y2
-	VPAND        powers<>+96(SB), Y4, Y4
-	VPCMPEQD     powers<>+96(SB), Y4, Y4
-	VPADDD       224(R9), Y3, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
+	VPBROADCASTD (R8), Y8
+	VPAND        Y0, Y8, Y9
+	VPCMPEQD     Y0, Y9, Y9
+	VPAND        (R9), Y9, Y9
+	VPADDD       Y9, Y4, Y4
+	VPAND        Y1, Y8, Y9
+	VPCMPEQD     Y1, Y9, Y9
+	VPAND        32(R9), Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPAND        Y2, Y8, Y9
+	VPCMPEQD     Y2, Y9, Y9
+	VPAND        64(R9), Y9, Y9
+	VPADDD       Y9, Y6, Y6
+	VPAND        Y3, Y8, Y8
+	VPCMPEQD     Y3, Y8, Y8
+	VPAND        96(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTD 4(R8), Y8
+	VPAND        Y0, Y8, Y9
+	VPCMPEQD     Y0, Y9, Y9
+	VPAND        128(R9), Y9, Y9
+	VPADDD       Y9, Y4, Y4
+	VPAND        Y1, Y8, Y9
+	VPCMPEQD     Y1, Y9, Y9
+	VPAND        160(R9), Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPAND        Y2, Y8, Y9
+	VPCMPEQD     Y2, Y9, Y9
+	VPAND        192(R9), Y9, Y9
+	VPADDD       Y9, Y6, Y6
+	VPAND        Y3, Y8, Y8
+	VPCMPEQD     Y3, Y8, Y8
+	VPAND        224(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
 	ADDQ         $+8, R8
 	ADDQ         $+8, DI
 	ADDQ         $+256, R9
@@ -224,16 +228,16 @@ loop3:
 
 done4:
 	ADDQ       $+1, R10
-	VPADDD     Y1, Y0, Y0
-	VPADDD     Y3, Y2, Y1
-	VPADDD     Y1, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VPADDD     Y1, Y0, Y0
-	VPSHUFD    $0x4e, Y0, Y1
-	VPADDD     Y1, Y0, Y0
-	VPSHUFD    $0xb1, Y0, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVD      X0, DI
+	VPADDD     Y5, Y4, Y4
+	VPADDD     Y7, Y6, Y5
+	VPADDD     Y5, Y4, Y4
+	VPERM2F128 $0x01, Y4, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSHUFD    $0x4e, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSHUFD    $0xb1, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VMOVD      X4, DI
 	MOVQ       SI, R9
 	MOVL       Overlaps_sum+0(AX), R8
 	SUBL       DI, R8
@@ -276,10 +280,12 @@ GLOBL powers<>(SB), RODATA|NOPTR, $128
 // func scanOverlapsAVX512(o *byte, order []byte) int
 // Requires: AVX, CMOV, MMX+
 TEXT ·scanOverlapsAVX512(SB), $0-40
-	MOVQ o+0(FP), AX
-	MOVQ order_base+8(FP), CX
-	MOVQ order_len+16(FP), DX
-	MOVQ $0x00000000, BX
+	MOVQ    o+0(FP), AX
+	MOVQ    order_base+8(FP), CX
+	MOVQ    order_len+16(FP), DX
+	VMOVUPS powers<>+0(SB), Z0
+	VMOVUPS powers<>+64(SB), Z1
+	MOVQ    $0x00000000, BX
 
 visit1:
 	CMPQ    BX, DX
@@ -298,26 +304,26 @@ visit1:
 	SHLQ    $0x03, R8
 	ADDQ    Overlaps_byNeuron+0(AX), R8
 	MOVQ    Overlaps_m+0(AX), R9
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
 	MOVQ    Overlaps_words+0(AX), R10
 	SUBQ    $+1, R10
 	JL      done4
 
 loop3:
 	PREFETCHT0   (DI)
-	VPBROADCASTD (R8), Z4
-	VPTESTMD     powers<>+0(SB), Z4, K1
-	VPADDD       (R9), Z0, K1, Z0
-	VPTESTMD     powers<>+64(SB), Z4, K1
-	VPADDD       64(R9), Z1, K1, Z1
-	VPBROADCASTD 4(R8), Z4
-	VPTESTMD     powers<>+0(SB), Z4, K1
-	VPADDD       128(R9), Z2, K1, Z2
-	VPTESTMD     powers<>+64(SB), Z4, K1
-	VPADDD       192(R9), Z3, K1, Z3
+	VPBROADCASTD (R8), Z6
+	VPTESTMD     Z0, Z6, K1
+	VPADDD       (R9), Z2, K1, Z2
+	VPTESTMD     Z1, Z6, K1
+	VPADDD       64(R9), Z3, K1, Z3
+	VPBROADCASTD 4(R8), Z6
+	VPTESTMD     Z0, Z6, K1
+	VPADDD       128(R9), Z4, K1, Z4
+	VPTESTMD     Z1, Z6, K1
+	VPADDD       192(R9), Z5, K1, Z5
 	ADDQ         $+8, R8
 	ADDQ         $+8, DI
 	ADDQ         $+256, R9
@@ -326,18 +332,18 @@ loop3:
 
 done4:
 	ADDQ       $+1, R10
-	VPADDD     Z1, Z0, Z0
-	VPADDD     Z3, Z2, Z1
-	VPADDD     Z1, Z0, Z0
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VPADDD     Z1, Z0, Z0
-	VSHUFF64X2 $0xb1, Z0, Z0, Z1
-	VPADDD     Z1, Z0, Z0
-	VPSHUFD    $0x4e, Z0, Z1
-	VPADDD     Z1, Z0, Z0
-	VPSHUFD    $0xb1, Z0, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVD      X0, DI
+	VPADDD     Z3, Z2, Z2
+	VPADDD     Z5, Z4, Z3
+	VPADDD     Z3, Z2, Z2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z3
+	VPADDD     Z3, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z3
+	VPADDD     Z3, Z2, Z2
+	VPSHUFD    $0x4e, Z2, Z3
+	VPADDD     Z3, Z2, Z2
+	VPSHUFD    $0xb1, Z2, Z3
+	VPADDD     Z3, Z2, Z2
+	VMOVD      X2, DI
 	MOVQ       SI, R9
 	MOVL       Overlaps_sum+0(AX), R8
 	SUBL       DI, R8
@@ -367,53 +373,57 @@ TEXT ·moveOverlapsAVX2(SB), $0-56
 	VPBROADCASTD step+48(FP), Y0
 	VXORPS       Y1, Y1, Y1
 	VPSUBD       Y0, Y1, Y1
+	VMOVUPS      powers<>+0(SB), Y2
+	VMOVUPS      powers<>+32(SB), Y3
+	VMOVUPS      powers<>+64(SB), Y4
+	VMOVUPS      powers<>+96(SB), Y5
 	MOVQ         own_len+32(FP), DX
 	SUBQ         $+1, DX
 	JL           done2
 
 loop1:
-	VPBROADCASTD (CX), Y2
-	VPAND        powers<>+0(SB), Y2, Y3
-	VPCMPEQD     powers<>+0(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       (AX), Y3, Y3
-	VMOVUPS      Y3, (AX)
-	VPAND        powers<>+32(SB), Y2, Y3
-	VPCMPEQD     powers<>+32(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       32(AX), Y3, Y3
-	VMOVUPS      Y3, 32(AX)
-	VPAND        powers<>+64(SB), Y2, Y3
-	VPCMPEQD     powers<>+64(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       64(AX), Y3, Y3
-	VMOVUPS      Y3, 64(AX)
-	VPAND        powers<>+96(SB), Y2, Y2
-	VPCMPEQD     powers<>+96(SB), Y2, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y2
-	VPADDD       96(AX), Y2, Y2
-	VMOVUPS      Y2, 96(AX)
-	VPBROADCASTD 4(CX), Y2
-	VPAND        powers<>+0(SB), Y2, Y3
-	VPCMPEQD     powers<>+0(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       128(AX), Y3, Y3
-	VMOVUPS      Y3, 128(AX)
-	VPAND        powers<>+32(SB), Y2, Y3
-	VPCMPEQD     powers<>+32(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       160(AX), Y3, Y3
-	VMOVUPS      Y3, 160(AX)
-	VPAND        powers<>+64(SB), Y2, Y3
-	VPCMPEQD     powers<>+64(SB), Y3, Y3
-	VBLENDVPS    Y3, Y1, Y0, Y3
-	VPADDD       192(AX), Y3, Y3
-	VMOVUPS      Y3, 192(AX)
-	VPAND        powers<>+96(SB), Y2, Y2
-	VPCMPEQD     powers<>+96(SB), Y2, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y2
-	VPADDD       224(AX), Y2, Y2
-	VMOVUPS      Y2, 224(AX)
+	VPBROADCASTD (CX), Y6
+	VPAND        Y2, Y6, Y7
+	VPCMPEQD     Y2, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       (AX), Y7, Y7
+	VMOVUPS      Y7, (AX)
+	VPAND        Y3, Y6, Y7
+	VPCMPEQD     Y3, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       32(AX), Y7, Y7
+	VMOVUPS      Y7, 32(AX)
+	VPAND        Y4, Y6, Y7
+	VPCMPEQD     Y4, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       64(AX), Y7, Y7
+	VMOVUPS      Y7, 64(AX)
+	VPAND        Y5, Y6, Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VBLENDVPS    Y6, Y1, Y0, Y6
+	VPADDD       96(AX), Y6, Y6
+	VMOVUPS      Y6, 96(AX)
+	VPBROADCASTD 4(CX), Y6
+	VPAND        Y2, Y6, Y7
+	VPCMPEQD     Y2, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       128(AX), Y7, Y7
+	VMOVUPS      Y7, 128(AX)
+	VPAND        Y3, Y6, Y7
+	VPCMPEQD     Y3, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       160(AX), Y7, Y7
+	VMOVUPS      Y7, 160(AX)
+	VPAND        Y4, Y6, Y7
+	VPCMPEQD     Y4, Y7, Y7
+	VBLENDVPS    Y7, Y1, Y0, Y7
+	VPADDD       192(AX), Y7, Y7
+	VMOVUPS      Y7, 192(AX)
+	VPAND        Y5, Y6, Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VBLENDVPS    Y6, Y1, Y0, Y6
+	VPADDD       224(AX), Y6, Y6
+	VMOVUPS      Y6, 224(AX)
 	ADDQ         $+8, CX
 	ADDQ         $+256, AX
 	SUBQ         $+1, DX
@@ -432,29 +442,31 @@ TEXT ·moveOverlapsAVX512(SB), $0-56
 	VPBROADCASTD step+48(FP), Z0
 	VXORPS       Z1, Z1, Z1
 	VPSUBD       Z0, Z1, Z1
+	VMOVUPS      powers<>+0(SB), Z2
+	VMOVUPS      powers<>+64(SB), Z3
 	MOVQ         own_len+32(FP), DX
 	SUBQ         $+1, DX
 	JL           done2
 
 loop1:
-	VPBROADCASTD (CX), Z2
-	VPTESTMD     powers<>+0(SB), Z2, K1
-	VPBLENDMD    Z1, Z0, K1, Z3
-	VPADDD       (AX), Z3, Z3
-	VMOVUPS      Z3, (AX)
-	VPTESTMD     powers<>+64(SB), Z2, K1
-	VPBLENDMD    Z1, Z0, K1, Z2
-	VPADDD       64(AX), Z2, Z2
-	VMOVUPS      Z2, 64(AX)
-	VPBROADCASTD 4(CX), Z2
-	VPTESTMD     powers<>+0(SB), Z2, K1
-	VPBLENDMD    Z1, Z0, K1, Z3
-	VPADDD       128(AX), Z3, Z3
-	VMOVUPS      Z3, 128(AX)
-	VPTESTMD     powers<>+64(SB), Z2, K1
-	VPBLENDMD    Z1, Z0, K1, Z2
-	VPADDD       192(AX), Z2, Z2
-	VMOVUPS      Z2, 192(AX)
+	VPBROADCASTD (CX), Z4
+	VPTESTMD     Z2, Z4, K1
+	VPBLENDMD    Z1, Z0, K1, Z5
+	VPADDD       (AX), Z5, Z5
+	VMOVUPS      Z5, (AX)
+	VPTESTMD     Z3, Z4, K1
+	VPBLENDMD    Z1, Z0, K1, Z4
+	VPADDD       64(AX), Z4, Z4
+	VMOVUPS      Z4, 64(AX)
+	VPBROADCASTD 4(CX), Z4
+	VPTESTMD     Z2, Z4, K1
+	VPBLENDMD    Z1, Z0, K1, Z5
+	VPADDD       128(AX), Z5, Z5
+	VMOVUPS      Z5, 128(AX)
+	VPTESTMD     Z3, Z4, K1
+	VPBLENDMD    Z1, Z0, K1, Z4
+	VPADDD       192(AX), Z4, Z4
+	VMOVUPS      Z4, 192(AX)
 	ADDQ         $+8, CX
 	ADDQ         $+256, AX
 	SUBQ         $+1, DX
@@ -2902,7 +2914,7 @@ loop1:
 	VPSLLQ  $0x2d, Y3, Y6
 	VPSRLQ  $0x13, Y3, Y3
 	VPOR    Y3, Y6, Y3
-	VPAND   all7ffff0007ffff000<>+0(SB), Y5, Y5
+	VPAND   all7ffff8007ffff800<>+0(SB), Y5, Y5
 	VPOR    Y4, Y5, Y5
 	VMOVUPS Y5, tile_turns+0(CX)
 	VPADDD  all0000000100000001<>+0(SB), Y4, Y4
@@ -2945,7 +2957,7 @@ loop3:
 	VPSLLQ  $0x2d, Y3, Y6
 	VPSRLQ  $0x13, Y3, Y3
 	VPOR    Y3, Y6, Y3
-	VPAND   all7ffff0007ffff000<>+0(SB), Y5, Y5
+	VPAND   all7ffff8007ffff800<>+0(SB), Y5, Y5
 	VPOR    Y4, Y5, Y5
 	VMOVUPS Y5, tile_turns+32(CX)
 	VPADDD  all0000000100000001<>+0(SB), Y4, Y4
@@ -2988,7 +3000,7 @@ loop5:
 	VPSLLQ  $0x2d, Y3, Y6
 	VPSRLQ  $0x13, Y3, Y3
 	VPOR    Y3, Y6, Y3
-	VPAND   all7ffff0007ffff000<>+0(SB), Y5, Y5
+	VPAND   all7ffff8007ffff800<>+0(SB), Y5, Y5
 	VPOR    Y4, Y5, Y5
 	VMOVUPS Y5, tile_turns+64(CX)
 	VPADDD  all0000000100000001<>+0(SB), Y4, Y4
@@ -3031,7 +3043,7 @@ loop7:
 	VPSLLQ  $0x2d, Y3, Y6
 	VPSRLQ  $0x13, Y3, Y3
 	VPOR    Y3, Y6, Y3
-	VPAND   all7ffff0007ffff000<>+0(SB), Y5, Y5
+	VPAND   all7ffff8007ffff800<>+0(SB), Y5, Y5
 	VPOR    Y4, Y5, Y5
 	VMOVUPS Y5, tile_turns+96(CX)
 	VPADDD  all0000000100000001<>+0(SB), Y4, Y4
@@ -3054,11 +3066,11 @@ DATA all0000000000000000<>+16(SB)/8, $0x0000000000000000
 DATA all0000000000000000<>+24(SB)/8, $0x0000000000000000
 GLOBL all0000000000000000<>(SB), RODATA|NOPTR, $32
 
-DATA all7ffff0007ffff000<>+0(SB)/8, $0x7ffff0007ffff000
-DATA all7ffff0007ffff000<>+8(SB)/8, $0x7ffff0007ffff000
-DATA all7ffff0007ffff000<>+16(SB)/8, $0x7ffff0007ffff000
-DATA all7ffff0007ffff000<>+24(SB)/8, $0x7ffff0007ffff000
-GLOBL all7ffff0007ffff000<>(SB), RODATA|NOPTR, $32
+DATA all7ffff8007ffff800<>+0(SB)/8, $0x7ffff8007ffff800
+DATA all7ffff8007ffff800<>+8(SB)/8, $0x7ffff8007ffff800
+DATA all7ffff8007ffff800<>+16(SB)/8, $0x7ffff8007ffff800
+DATA all7ffff8007ffff800<>+24(SB)/8, $0x7ffff8007ffff800
+GLOBL all7ffff8007ffff800<>(SB), RODATA|NOPTR, $32
 
 DATA all0000000100000001<>+0(SB)/8, $0x0000000100000001
 DATA all0000000100000001<>+8(SB)/8, $0x0000000100000001
@@ -3111,7 +3123,7 @@ loop1:
 	VPTERNLOGQ  $0x96, Z6, Z0, Z2
 	VPXORQ      Z3, Z0, Z0
 	VPROLQ      $0x2d, Z3, Z3
-	VPANDD.BCST all7ffff0007ffff000<>+0(SB), Z5, Z5
+	VPANDD.BCST all7ffff8007ffff800<>+0(SB), Z5, Z5
 	VPORD       Z4, Z5, Z5
 	VMOVUPS     Z5, tile_turns+0(CX)
 	VPADDD.BCST all0000000100000001<>+0(SB), Z4, Z4
@@ -3148,7 +3160,7 @@ loop3:
 	VPTERNLOGQ  $0x96, Z6, Z0, Z2
 	VPXORQ      Z3, Z0, Z0
 	VPROLQ      $0x2d, Z3, Z3
-	VPANDD.BCST all7ffff0007ffff000<>+0(SB), Z5, Z5
+	VPANDD.BCST all7ffff8007ffff800<>+0(SB), Z5, Z5
 	VPORD       Z4, Z5, Z5
 	VMOVUPS     Z5, tile_turns+64(CX)
 	VPADDD.BCST all0000000100000001<>+0(SB), Z4, Z4

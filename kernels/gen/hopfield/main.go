@@ -61,24 +61,38 @@ func countDiffering(w *vec.Writer) {
 	})
 }
 
-// eachBit calls use for the vectors of 32-bit lanes that one word of bits covers.
-func eachBit(w *vec.Writer, word vec.Mem, use func(offset int, set vec.Mask)) {
-	d := w.I32
-	powers := make([]uint64, 16)
-	for i := range powers {
-		powers[i] = (1 | 2<<32) << (2 * i)
+// bitLanes gives each bit of a 32-bit word a 32-bit lane.
+type bitLanes struct {
+	w      *vec.Writer
+	powers []vec.Vec
+}
+
+func newBitLanes(w *vec.Writer) bitLanes {
+	words := make([]uint64, 16)
+	for i := range words {
+		words[i] = (1 | 2<<32) << (2 * i)
 	}
-	table := w.Table("powers", powers...)
+	l := bitLanes{w: w}
+	for _, offset := range across(w) {
+		l.powers = append(l.powers, w.I32.Reg(w.Table("powers", words...).Offset(offset)))
+	}
+	return l
+}
+
+// each calls use for the vectors that 64 bits in memory cover.
+func (l bitLanes) each(word vec.Mem, use func(offset int, set vec.Mask)) {
+	d := l.w.I32
 	for half := range 2 {
 		bits := d.Reg(d.Broadcast(word.Offset(4 * half)))
-		for _, offset := range across(w) {
-			use(half*rowBytes+offset, d.HasBit(nil, bits, table.Offset(offset)))
+		for i, offset := range across(l.w) {
+			use(half*rowBytes+offset, d.HasBit(nil, bits, l.powers[i]))
 		}
 	}
 }
 
 func scanOverlaps(w *vec.Writer) {
 	d, o, order, count := w.I32, w.Arg("o"), w.SliceBase("order"), w.SliceLen("order")
+	lanes := newBitLanes(w)
 	bitsOf := func(position vec.GP) (neuron, address vec.GP) {
 		neuron, address = w.GP64(), w.Word(vec.Field(o, "Overlaps.words"))
 		w.MOVLQSX(vec.Mem{Base: order, Index: position, Scale: 4}, neuron)
@@ -101,9 +115,13 @@ func scanOverlaps(w *vec.Writer) {
 	m, sums := w.Word(vec.Field(o, "Overlaps.m")), [4]vec.Vec{d.Zero(nil), d.Zero(nil), d.Zero(nil), d.Zero(nil)}
 	w.Repeat(w.Word(vec.Field(o, "Overlaps.words")), 1, func() {
 		w.PREFETCHT0(vec.At(later, 0))
-		eachBit(w, vec.At(own, 0), func(offset int, set vec.Mask) {
+		lanes.each(vec.At(own, 0), func(offset int, set vec.Mask) {
 			sum := sums[offset/w.Bytes%len(sums)]
-			d.If(set).Add(sum, sum, vec.At(m, offset))
+			if w.AVX512() {
+				d.If(set).Add(sum, sum, vec.At(m, offset))
+			} else { // cheaper than a blend
+				d.Add(sum, sum, d.IfElseZero(set).Move(nil, vec.At(m, offset)))
+			}
 		})
 		w.ADDQ(vec.Imm(8), own)
 		w.ADDQ(vec.Imm(8), later)
@@ -131,9 +149,9 @@ func scanOverlaps(w *vec.Writer) {
 func moveOverlaps(w *vec.Writer) {
 	d, m, own := w.I32, w.SliceBase("m"), w.SliceBase("own")
 	up := d.Reg(d.Broadcast(w.ArgAt("step")))
-	down := d.Sub(nil, d.Zero(nil), up)
+	down, lanes := d.Sub(nil, d.Zero(nil), up), newBitLanes(w)
 	w.Repeat(w.SliceLen("own"), 1, func() {
-		eachBit(w, vec.At(own, 0), func(offset int, set vec.Mask) {
+		lanes.each(vec.At(own, 0), func(offset int, set vec.Mask) {
 			d.Store(vec.At(m, offset), d.Add(nil, d.Select(nil, set, down, up), vec.At(m, offset)))
 		})
 		w.ADDQ(vec.Imm(8), own)

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	groupRows = 16
-	notFound  = 1 << 31
+	groupRows   = 16
+	notFound    = 1 << 31
+	slicedLimit = 2048
 )
 
 func pairRows(w *vec.Writer) {
@@ -217,7 +218,7 @@ func drawTurns(w *vec.Writer) {
 		number := d.Shl(nil, d.Add(nil, d.Iota(), d.Const(float64(offset/4))), 5)
 		d.Add(number, number, d.Broadcast(w.ArgAt("first")))
 		w.Repeat(w.Word(operand.U32(32)), 1, func() {
-			turn := d.And(nil, stream.Next(), d.Const(notFound-4096))
+			turn := d.And(nil, stream.Next(), d.Const(notFound-slicedLimit))
 			d.Store(vec.Field(t, "tile.turns").Offset(offset), d.Or(turn, turn, number))
 			d.Add(number, number, d.Const(1))
 			w.ADDQ(vec.Imm(rowBytes), t)
