@@ -2,8 +2,8 @@ package separability
 
 import (
 	"context"
+	"iter"
 	"math"
-	"slices"
 
 	"github.com/neurosweep/neurosweep/experiments/dataset"
 	"github.com/neurosweep/neurosweep/kernels/linear"
@@ -178,7 +178,9 @@ func (c *conditioner) add(k int) {
 			return
 		}
 		copy(c.mix, c.restMix)
-		c.combine(c.mix)
+		for i, entry := range c.combination(c.mix) {
+			c.column[i] = entry
+		}
 	}
 	c.lossy = true
 }
@@ -232,7 +234,7 @@ func appendScaled(dst, values []float64, factor float64) []float64 {
 func (c *conditioner) vanishes(k int) bool {
 	largest := largestSize(c.restMix)
 	c.whole = appendScaled(c.whole[:0], c.restMix, 1/largest)
-	if roundToWhole(c.whole, 1e-12) && c.whole[k] != 0 && c.combine(c.whole) {
+	if roundToWhole(c.whole, 1e-12) && c.whole[k] != 0 && c.givesZero(c.whole) {
 		return true
 	}
 	for i, share := range c.restMix {
@@ -240,27 +242,39 @@ func (c *conditioner) vanishes(k int) bool {
 			c.whole[i] = 0
 		}
 	}
-	return c.combine(c.whole)
+	return c.givesZero(c.whole)
 }
 
-// combine sets column to a mix of the scaled columns, each entry rounded from
-// its exact value or else NaN, and reports whether all are zero.
-func (c *conditioner) combine(mix []float64) (zero bool) {
-	c.used = c.used[:0]
-	for k, share := range mix[:c.weights] {
-		if share != 0 {
-			c.used = append(c.used, k)
+func (c *conditioner) givesZero(mix []float64) bool {
+	for _, entry := range c.combination(mix) {
+		if entry != 0 {
+			return false
 		}
 	}
-	for i := range c.points {
-		for _, k := range c.used {
-			x := c.scaled[k*c.height+i]
-			c.sum.addProduct(x, mix[k])
-			c.sum.lost = c.sum.lost || x != 0 && math.Abs(x) < 0x1p-1021 // scaling has rounded it
+	return true
+}
+
+// combination yields the entries of a mix of the scaled columns, each rounded
+// from its exact value, or else NaN.
+func (c *conditioner) combination(mix []float64) iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		c.used = c.used[:0]
+		for k, share := range mix[:c.weights] {
+			if share != 0 {
+				c.used = append(c.used, k)
+			}
 		}
-		c.column[i], _ = c.sum.take()
+		for i := range c.points {
+			for _, k := range c.used {
+				x := c.scaled[k*c.height+i]
+				c.sum.addProduct(x, mix[k])
+				c.sum.lost = c.sum.lost || x != 0 && math.Abs(x) < 0x1p-1021 // scaling has rounded it
+			}
+			if entry, _ := c.sum.take(); !yield(i, entry) {
+				return
+			}
+		}
 	}
-	return !slices.ContainsFunc(c.column, func(x float64) bool { return x != 0 })
 }
 
 // restore takes a plane back to the set's own coordinates.

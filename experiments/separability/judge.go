@@ -125,7 +125,7 @@ func (j *Judge) solve(ctx context.Context, set *dataset.Set) (verdict, error) {
 		guess := exact.Guess{Blocker: j.double.blocker, Exponents: slices.Clone(j.conditioner.rowExponents)}
 		guess.Basis = slices.DeleteFunc(slices.Clone(j.double.tableau.Basis), func(point int) bool { return point < 0 })
 		before := len(j.focus)
-		j.focus = append(j.focus, j.double.points...)
+		j.focus = j.double.thinPoints(ctx, j.focus, &j.conditioner.set)
 		slices.Sort(j.focus)
 		j.focus = slices.Compact(j.focus)
 		if v, err := j.proveDegenerate(ctx, set, &j.double.blockage, guess.Exponents); v != unknown || err != nil {

@@ -38,12 +38,11 @@ experiments:
 	SeedLimit: dataset.SeedLimit,
 	Cost:      Cost,
 	Run:       run,
-	Charts: []experiments.Chart{
-		{Name: "separable", Title: "The chance that a set is separable", Results: []string{"separable"},
-			Along: []string{"points", "label_noise", "dims"}},
-		{Name: "capacity", Title: "Separability against points per weight", Results: []string{"separable"},
-			Along: []string{"alpha"}, Guides: []experiments.Guide{{Param: "alpha", At: 2, Label: "two points per weight"}}},
-	},
+	Charts: []experiments.Chart{{
+		Name: "separable", Title: "The chance that a set is separable", Results: []string{"separable"},
+		Along:  []string{"points", "alpha", "label_noise", "dims"},
+		Guides: []experiments.Guide{{Param: "alpha", At: 2, Label: "two points per weight"}},
+	}},
 	Explain: func(cell *experiments.Cell, seed int64) (experiments.Detail, error) { return Explain(cell, seed, nil) },
 }
 

@@ -33,6 +33,7 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 	if linear.Single[T]() {
 		s.noise = 1e-5
 	}
+	s.tableau.Load(set.X, set.Y, set.Bias)
 	switch s.search(ctx, set, j.Progress) {
 	case simplex.Feasible:
 		j.plane.set(s.tableau.Weights(j.plane.high[:0]))
@@ -41,7 +42,7 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 		}
 	case simplex.Blocked:
 		t := &s.tableau
-		s.blocker, s.mix = t.Blocker, t.Mix(s.mix[:0])
+		s.mix = t.Mix(s.mix[:0])
 		if t.Complete() && j.checker.surrounds(ctx, set, t.Basis, t.Blocker, s.mix, t.Inverse) {
 			j.support = append(append(j.support[:0], t.Basis...), t.Blocker)
 			return inseparable, nil
@@ -52,7 +53,6 @@ func (s *solver[T]) attempt(ctx context.Context, j *Judge, set *dataset.Set) (ve
 }
 
 func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(float64)) simplex.Outcome {
-	s.tableau.Load(set.X, set.Y, set.Bias)
 	rank := min(set.Points, set.Weights())
 	limit := 50 + 30*rank // rounding errors or ties can make a search cycle
 	between := min(1<<25/(set.Points*set.Weights())+1, limit)
@@ -67,9 +67,29 @@ func (s *solver[T]) search(ctx context.Context, set *dataset.Set, progress func(
 	}
 }
 
+// thinPoints appends the points of the blockage, and searches on past it for
+// other groups that nearly cancel within fewer dimensions than the set has.
+func (s *solver[T]) thinPoints(ctx context.Context, dst []int, set *dataset.Set) []int {
+	first := s.blockage
+	s.blockage, dst = blockage{noise: first.noise}, append(dst, first.points...)
+	for found := 0; first.blocker >= 0 && found < set.Weights(); found++ {
+		if s.tableau.Skip(); s.search(ctx, set, nil) != simplex.Blocked || ctx.Err() != nil {
+			break
+		}
+		s.mix = s.tableau.Mix(s.mix[:0])
+		if s.noteBlockage(); len(s.points) > set.Weights() {
+			break
+		}
+		dst = append(dst, s.points...)
+	}
+	s.blockage = first
+	return dst
+}
+
 func (s *solver[T]) noteBlockage() {
 	largest := max(1, slices.Max(s.mix))
-	s.points, s.shares = append(s.points, s.blocker), append(s.shares, 1/largest)
+	s.blocker = s.tableau.Blocker
+	s.points, s.shares = append(s.points[:0], s.blocker), append(s.shares[:0], 1/largest)
 	for k, point := range s.tableau.Basis {
 		if share := s.mix[k] / largest; point >= 0 && share > s.noise {
 			s.points, s.shares = append(s.points, point), append(s.shares, share)

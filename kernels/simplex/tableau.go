@@ -121,6 +121,12 @@ func (t *Tableau[T]) Search(pivots int, tolerance T) Outcome {
 	return Searching
 }
 
+// Skip drops the Blocker, so that the search can go on without it.
+func (t *Tableau[T]) Skip() {
+	t.excluded[t.next] = never
+	t.next = advance(t.surplus, t.excluded, t.excluded, 0)
+}
+
 // takeRow brings row r up to date in t.row, and leaves zeros in its place.
 func (t *Tableau[T]) takeRow(r int) {
 	entries, height, row := t.entries, t.height, t.row[:t.columns]
