@@ -107,12 +107,12 @@ func (t *Tableau[T]) Load(x, y []float64, bias bool) {
 func (t *Tableau[T]) Search(pivots int, tolerance T) Outcome {
 	for range pivots {
 		r := t.next
-		if !(t.surplus[r]+t.excluded[r] < enough) {
+		if short := t.surplus[r]+t.excluded[r] < enough; !short { // a NaN ends the search too
 			return Feasible
 		}
 		t.takeRow(r)
 		j := steepest(t.row, t.mirror, t.costs)
-		if !(t.row[j] > tolerance || t.row[j]*t.mirror[j] > tolerance) || j >= t.columns {
+		if rises := t.row[j] > tolerance || t.row[j]*t.mirror[j] > tolerance; !rises || j >= t.columns {
 			t.Blocker = t.variable[r]
 			return Blocked
 		}
