@@ -2,6 +2,8 @@ package runner
 
 import (
 	"fmt"
+	"math"
+	"runtime"
 	"runtime/metrics"
 
 	"github.com/dustin/go-humanize"
@@ -32,21 +34,25 @@ func (m *memoryBudget) mustFree(bytes int64) bool { return m.large > 0 && bytes 
 // budgetFor refuses a missing run that cannot fit, even alone. Its budget
 // leaves room for what other programs are using now.
 func budgetFor(jobs []*job, o *Options) (budget memoryBudget, err error) {
-	held, largest := heldBytes(), int64(0)
+	var largest cellState
+	var its *job
 	for _, j := range jobs {
-		for i := range j.cells {
-			c := &j.cells[i]
-			if len(c.missing) == 0 {
-				continue
-			}
-			largest = max(largest, c.cost.Bytes)
-			if c.cost.Bytes > o.Memory-held-workerBytes {
-				return budget, j.Errorf("%w", tooLarge(c.Cell, c.cost.Bytes+held+workerBytes, o.Memory))
+		for _, c := range j.cells {
+			if len(c.missing) > 0 && (its == nil || c.cost.Bytes > largest.cost.Bytes) {
+				largest, its = c, j
 			}
 		}
 	}
+	need := min(largest.cost.Bytes, math.MaxInt64/2) + workerBytes
+	if need > (o.Memory-heldBytes())/int64(o.Workers) {
+		runtime.GC() // so that garbage does not count as held
+	}
+	held := heldBytes()
+	if its != nil && need+held > o.Memory {
+		return budget, its.Errorf("%w", tooLarge(largest.Cell, need+held, o.Memory))
+	}
 	budget.free = min(o.Memory-held, limits.FreeMemory()) / 10 * 9
-	if each := budget.free / int64(o.Workers); largest+workerBytes > each {
+	if each := budget.free / int64(o.Workers); need > each {
 		budget.large = max(each/8, workerBytes)
 	}
 	return budget, nil
@@ -66,11 +72,12 @@ func (s *session) checkOpenFiles() error {
 	return nil
 }
 
-// heldBytes is about what the process holds now.
-func heldBytes() int64 {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	return programBytes + int64(live[0].Value.Uint64())
+func heldBytes() int64 { return programBytes + metric("/gc/heap/live:bytes") }
+
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }
 
 func tooLarge(cell *experiments.Cell, need, limit int64) error {

@@ -11,15 +11,16 @@ import (
 )
 
 // What a sweep takes besides its runs: for reading, summarising and storing
-// each cell, and for each experiment's files.
+// each cell, and for writing each experiment's files.
 const (
+	diskByteNanos       = 1
 	cellNanos           = 5e3
 	cellDiskBytes       = 150
 	resultDiskBytes     = 30
 	cellMemoryBytes     = 1500
 	resultMemoryBytes   = 200
 	experimentNanos     = 10e6
-	experimentDiskBytes = 12000
+	experimentDiskBytes = 18000
 )
 
 // planTime is about how long the trials of a whole plan take, unless runs are long.
@@ -85,7 +86,7 @@ func Plan(ctx context.Context, sweep *spec.Sweep, o Options) (*Forecast, error) 
 
 // wallSeconds takes --workers at its word, so that a laptop can plan for a node.
 func (s *session) wallSeconds(e *Estimate) float64 {
-	overhead := (experimentNanos + cellNanos*float64(e.Cells)) / 1e9
+	overhead := (experimentNanos + cellNanos*float64(e.Cells) + diskByteNanos*e.Disk) / 1e9
 	return max(e.coreSeconds/float64(s.Workers), e.longest) + overhead
 }
 
@@ -104,18 +105,18 @@ func (s *session) estimate(ctx context.Context, j *job, budget time.Duration) (E
 		for i, part := range t.parts {
 			m, cost := t.nearest(i), part.cell.cost
 			runs := t.expectedRuns(part, m)
-			each := cost.Nanos * m.scale / 1e9
+			each := cost.Nanos * m.scale() / 1e9
 			e.Left += runs
 			e.coreSeconds += each * float64(runs)
-			e.Disk += float64(runs) * t.bytesPerRun(part, m)
-			e.Rough = e.Rough || m.rough
+			e.Disk += float64(runs) * t.diskPerRun(part, m)
+			e.Rough = e.Rough || m.runs == 0
 
 			// A batch uses only the cores that it can borrow, and memory limits
 			// how many run at once.
 			cores := float64(min(1+m.borrows, s.Workers))
 			atOnce := float64(max(s.budget.free/(cost.Bytes+workerBytes), 1))
 			e.longest = max(e.longest, each*float64(min(runs, int64(cost.Lanes)))/cores, e.coreSeconds/cores/atOnce)
-			largest, batches = max(largest, float64(cost.Bytes)), batches+float64(runs)/float64(cost.Lanes)
+			largest, batches = max(largest, t.memory(part, m)), batches+float64(runs)/float64(cost.Lanes)
 		}
 	}
 	results := float64(len(j.Kind.Results))

@@ -20,9 +20,9 @@ const (
 
 // probe hosts a batch of a trial, on one core, and works out how long it takes.
 type probe struct {
-	meter              *store.Meter
-	borrows, tableRows atomic.Int64
-	finished           bool
+	meter    *store.Meter
+	borrows  atomic.Int64
+	finished bool
 
 	mu          sync.Mutex
 	began       time.Time
@@ -35,9 +35,43 @@ type report struct {
 	share float64
 }
 
-// watch returns the time of the whole batch, and which share of it ran. If that
+// usage is what batches took. Of one that was cut short, nanos is projected to
+// its end, and the rest is for the share of its runs that was done.
+type usage struct {
+	// nanos is the time, and declared what the kind said it would be.
+	nanos, declared float64
+	// runs is 0 if nothing is known of a batch but how long it was waited for.
+	runs                            float64
+	runBytes, tableBytes, allocated float64
+}
+
+func (u *usage) add(v usage) {
+	*u = usage{u.nanos + v.nanos, u.declared + v.declared, u.runs + v.runs, u.runBytes + v.runBytes, u.tableBytes + v.tableBytes, u.allocated + v.allocated}
+}
+
+// scale is the measured cost over the declared one.
+func (u *usage) scale() float64 {
+	if u.runs == 0 {
+		return max(u.nanos/u.declared, 1)
+	}
+	return u.nanos / u.declared
+}
+
+func (p *probe) watch(ctx context.Context, b *experiments.Batch, declared float64) (usage, error) {
+	const allocations = "/gc/heap/allocs:bytes"
+	rows, allocated := b.Rows, metric(allocations)
+	runsBefore, tablesBefore := p.meter.Bytes()
+	taken, share, err := p.time(ctx, b)
+	runs, tables := p.meter.Bytes()
+	return usage{
+		nanos: float64(taken), declared: declared, runs: share * float64(rows),
+		runBytes: float64(runs - runsBefore), tableBytes: float64(tables - tablesBefore), allocated: float64(metric(allocations) - allocated),
+	}, err
+}
+
+// time returns the time of the whole batch, and which share of it ran. If that
 // is unknown it is 0, and the time is only what was waited.
-func (p *probe) watch(ctx context.Context, b *experiments.Batch) (taken time.Duration, share float64, err error) {
+func (p *probe) time(ctx context.Context, b *experiments.Batch) (taken time.Duration, share float64, err error) {
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	b.Context, b.Host, p.began = running, p, time.Now()
@@ -94,7 +128,6 @@ func (p *probe) Progress(share float64) {
 }
 
 func (p *probe) Record(table int, cell *experiments.Cell, seed int64, columns []experiments.Column) {
-	p.tableRows.Add(int64(columns[0].Len()))
 	_ = p.meter.Record(table, cell, seed, columns) // Append fails too, then
 }
 

@@ -31,8 +31,8 @@ type trial struct {
 
 	batch *experiments.Batch
 	meter *store.Meter
-	// The meter has had so many runs and recorded rows.
-	meteredRuns, meteredRows int64
+	// The most that a first batch allocated, and that one declared.
+	allocated, declaredBytes float64
 }
 
 // part is missing runs of one cell, taken to be consecutive.
@@ -44,16 +44,13 @@ type part struct {
 // sample is what timing a part showed.
 type sample struct {
 	part int
-	// scale is the measured cost over the declared one.
-	scale float64
-	rough bool
+	usage
+	finished bool
 	// borrows is the most cores that the kind asked for.
 	borrows int
-	// tableRows is the recorded rows of a run.
-	tableRows float64
 	// stat is the result that `until` looks at, over so many runs.
-	stat experiments.Stat
-	runs int64
+	stat     experiments.Stat
+	statRuns int64
 }
 
 func newTrials(j *job) []*trial {
@@ -111,38 +108,50 @@ func (t *trial) nearest(part int) *sample {
 	return &t.samples[at]
 }
 
-// time runs ever larger batches from a part on, and believes the last.
+// time runs ever larger batches from a part on, and then more of the largest at
+// other seeds, whose cost may differ. It believes only the largest.
 func (t *trial) time(ctx context.Context, i int, enough time.Duration) (sample, error) {
-	for rows := t.parts[i].cell.cost.Lanes; ; rows *= slowStart {
-		spans, declared := t.gather(i, rows)
+	cost := t.parts[i].cell.cost
+	var sum, last usage
+	for rows, draw := cost.Lanes, 1.0; ; draw++ {
+		_, place := math.Modf(draw * math.Phi)
+		spans, declared := t.gather(i, rows, place)
 		t.batch.Reset(ctx, nil, spans)
-		got := t.batch.Rows
 		p := &probe{meter: t.meter}
-		taken, share, err := p.watch(ctx, t.batch)
+		used, err := p.watch(ctx, t.batch, declared)
 		if err != nil {
 			return sample{}, err
 		}
-		s := sample{part: i, scale: float64(taken) / declared, borrows: int(p.borrows.Load())}
-		if share > 0 {
-			s.tableRows = float64(p.tableRows.Load()) / share / float64(got)
-		} else {
-			s.scale, s.rough = max(s.scale, 1), true
-		}
+		sum.add(used)
+		s := sample{part: i, usage: sum, finished: p.finished, borrows: int(p.borrows.Load())}
 		if !p.finished {
-			t.batch = new(experiments.Batch) // the kind may still be using the old one
+			// The kind may still be using the old ones.
+			t.batch, t.meter = new(experiments.Batch), store.NewMeter(t.job.Kind)
 			return s, nil
 		}
-		t.meteredRuns, t.meteredRows = t.meteredRuns+int64(got), t.meteredRows+p.tableRows.Load()
-		if taken >= enough/2 || got < rows || rows >= maxBatchRows/2 {
+		if draw == 1 {
+			t.allocated, t.declaredBytes = max(t.allocated, used.allocated), max(t.declaredBytes, float64(cost.Bytes))
+		}
+		// A short batch that is the first, or far slower than the last, may only
+		// have been interrupted, so it is taken again.
+		doubtful := used.nanos < float64(paceTime) && (draw == 1 || used.scale() > 8*last.scale())
+		if last = used; doubtful {
+			sum = usage{}
+			continue
+		}
+		if sum.nanos >= float64(enough/2) || t.batch.Rows < rows {
 			t.tally(&s, spans[0])
 			return s, nil
+		}
+		if rows*slowStart <= maxBatchRows {
+			rows, sum = rows*slowStart, usage{}
 		}
 	}
 }
 
 // gather makes a batch as a sweep would: from a part and, if that runs out, its
-// neighbours. It takes seeds from the middle, in case the first are special.
-func (t *trial) gather(i, rows int) (spans []experiments.Span, declared float64) {
+// neighbours. Place says where among the seeds, from 0 to 1.
+func (t *trial) gather(i, rows int, place float64) (spans []experiments.Span, declared float64) {
 	lanes, left := t.parts[i].cell.cost.Lanes, int64(rows)
 	for _, step := range []int{1, -1} {
 		for at := i + min(step, 0); at >= 0 && at < len(t.parts) && left > 0 && t.parts[at].cell.cost.Lanes == lanes; at += step {
@@ -151,7 +160,7 @@ func (t *trial) gather(i, rows int) (spans []experiments.Span, declared float64)
 			}
 			p := t.parts[at]
 			count := min(left, p.Len())
-			seed := p.From + int64(float64(p.Len()-count)*(math.Phi-1))
+			seed := p.From + int64(float64(p.Len()-count)*place)
 			spans = append(spans, experiments.Span{Cell: p.cell.Cell, Seed: seed, Count: int(count), Record: t.record})
 			left, declared = left-count, declared+p.cell.cost.Nanos*float64(count)
 		}
@@ -164,38 +173,50 @@ func (t *trial) tally(s *sample, span experiments.Span) {
 		var tally stats.Tally
 		column := &t.batch.Columns[rule.Result]
 		new(stats.Counter).Add(&tally, column, nil, span.Row, span.Row+span.Count)
-		s.stat, s.runs = tally.Stat(column.Type), int64(span.Count)
+		s.stat, s.statRuns = tally.Stat(column.Type), int64(span.Count)
 	}
 }
 
 // expectedRuns is how many of a part's runs `until` is likely to leave.
 func (t *trial) expectedRuns(p part, s *sample) int64 {
 	rule := t.job.rule
-	if rule == nil || s.runs <= p.cell.level {
+	if rule == nil || s.statRuns <= p.cell.level {
 		return p.Len() // the stored runs tell more than the trial
 	}
-	return p.Intersect(seeds.Range{To: max(rule.expect(s.runs, s.stat), p.cell.look)}).Len()
+	return p.Intersect(seeds.Range{To: max(rule.expect(s.statRuns, s.stat), p.cell.look)}).Len()
 }
 
-// bytesPerRun is the disk that a run takes. Where the trial finished none, it
-// goes by the declared rows, at eight bytes a value.
-func (t *trial) bytesPerRun(p part, s *sample) (bytes float64) {
-	runs, recorded := t.meter.Bytes()
+// diskPerRun is the bytes that a run adds. Where the trial finished none, it
+// goes by eight bytes a result, and by what was recorded or else declared.
+func (t *trial) diskPerRun(p part, s *sample) (bytes float64) {
 	kind := t.job.Kind
 	switch {
 	case t.job.SummaryOnly:
-	case t.meteredRuns > 0:
-		bytes = float64(runs) / float64(t.meteredRuns)
+	case s.finished:
+		bytes = s.runBytes / s.runs
 	default:
 		bytes = 8 * float64(len(kind.Results))
 	}
-	if t.meteredRows > 0 {
-		return bytes + s.tableRows*float64(recorded)/float64(t.meteredRows)
+	if s.finished || s.tableBytes > 0 && s.runs > 0 {
+		return bytes + s.tableBytes/s.runs
 	}
 	for i, count := range t.record {
-		if table := kind.Tables[i]; count > 0 && table.Rows != nil && t.meteredRuns == 0 {
+		if table := kind.Tables[i]; count > 0 && table.Rows != nil {
 			bytes += table.Rows(p.cell.Cell, count) * 8 * float64(len(table.Columns))
 		}
 	}
 	return bytes
+}
+
+// memory is the bytes that a batch of a part needs. A kind declares a bound, or
+// nothing; what the trial's first batches allocated corrects it.
+func (t *trial) memory(p part, s *sample) float64 {
+	declared := float64(p.cell.cost.Bytes)
+	switch {
+	case !s.finished:
+		return declared
+	case t.declaredBytes == 0:
+		return max(declared, t.allocated)
+	}
+	return declared * min(t.allocated/t.declaredBytes, 1)
 }
