@@ -45,12 +45,6 @@ experiments:
       alpha: {from: 0.5, to: 2, step: 0.25}
       max_epochs: 1e4
 
-  # A data set of one's own.
-  patients:
-    kind: pla
-    seeds: 100
-    params: {data: testdata/reference/datasets/patients.csv}
-
   # OR and AND are learned. XOR is proved inseparable, and a hidden layer cures that.
   logic:
     kind: pla
@@ -133,7 +127,7 @@ experiments:
     kind: hopfield
     seeds: 500
     params:
-      neurons: [250, 1000, 4000]
+      neurons: [250, 1000, 2000]
       load: {from: 0.1, to: 0.2, step: 0.02}
 
   recall-vs-noise:

@@ -16,10 +16,10 @@ type counts struct {
 	chances []float64
 }
 
-// at is the chance of a count. It is never 0, so its logarithm is finite.
+// at is the chance of a count. It is at least 10^-36, so its logarithm is above -120.
 func (c counts) at(count int) float64 {
-	if i := count - c.first; i >= 0 && i < len(c.chances) && c.chances[i] > 0 {
-		return c.chances[i]
+	if i := count - c.first; i >= 0 && i < len(c.chances) {
+		return max(c.chances[i], unlikely*unlikely)
 	}
 	return unlikely * unlikely
 }

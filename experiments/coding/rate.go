@@ -2,7 +2,9 @@ package coding
 
 import (
 	"math"
+	"math/bits"
 
+	"github.com/neurosweep/neurosweep/kernels/channel"
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
 
@@ -12,7 +14,9 @@ type rateCode struct {
 	// given[k] is the distribution of all neurons' count when k is sent, and overall its mean over k.
 	given   []counts
 	overall counts
-	mean    score
+	// spread[k] is a word of k evenly spread spikes.
+	spread []channel.Word
+	mean   score
 }
 
 func newRateCode(s setting) *rateCode {
@@ -20,6 +24,12 @@ func newRateCode(s setting) *rateCode {
 	for k := range r.given {
 		r.given[k] = binomial(s.neurons*k, 1-s.Lost).plus(binomial(s.neurons*(s.bins-k), s.Extra))
 		r.overall.add(r.given[k], 0, 1/r.words())
+		word := channel.NewWord(s.bins)
+		for spike := range k {
+			bin := (2*spike + 1) * s.bins / (2 * k)
+			word[bin/32] |= 1 << (bin % 32)
+		}
+		r.spread = append(r.spread, word)
 	}
 	for k, received := range r.given {
 		for i, chance := range received.chances {
@@ -34,21 +44,17 @@ func newRateCode(s setting) *rateCode {
 func (r *rateCode) words() float64  { return float64(r.bins + 1) }
 func (r *rateCode) expected() score { return r.mean }
 
-// draw spreads the spikes evenly.
-func (r *rateCode) draw(word []uint8, stream *rng.Stream) {
-	spikes := stream.IntN(r.bins + 1)
-	owed := r.bins / 2
-	for bin := range word {
-		owed += spikes - r.bins
-		short := owed >> 63
-		word[bin], owed = uint8(1+short), owed+short&r.bins
-	}
+func (r *rateCode) draw(word channel.Word, stream *rng.Stream) {
+	copy(word, r.spread[stream.IntN(r.bins+1)])
 }
 
-func (r *rateCode) decode(word []uint8, votes []int32) score {
+func (r *rateCode) decode(word channel.Word, votes []int32) score {
 	sent, count := 0, 0
-	for bin, bit := range word {
-		sent, count = sent+int(bit), count+int(votes[bin])
+	for _, spikes := range word {
+		sent += bits.OnesCount32(spikes)
+	}
+	for _, n := range votes {
+		count += int(n)
 	}
 	return r.judge(sent, count)
 }

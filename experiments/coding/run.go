@@ -16,10 +16,10 @@ type score struct{ correct, error, bits float64 }
 // code is a way to write words as spikes, with its decoder for one cell's noise.
 type code interface {
 	words() float64
-	// draw writes a random word, a 0 or 1 for each bin.
-	draw(word []uint8, stream *rng.Stream)
+	// draw writes a random word.
+	draw(word channel.Word, stream *rng.Stream)
 	// decode takes the number of neurons that show a spike in each bin.
-	decode(word []uint8, votes []int32) score
+	decode(word channel.Word, votes []int32) score
 	expected() score
 }
 
@@ -65,19 +65,19 @@ func codeOf(c *experiments.Cell) code {
 
 // sender sends the words of one cell.
 type sender struct {
-	channel.Channel
+	bank    rng.Bank
+	channel *channel.Channel
 	code    code
 	key     rng.Key
-	neurons int
-	noise   channel.Noise
-	word    []uint8
-	bank    rng.Bank
+	word    channel.Word
 }
 
-func (s *sender) use(c *experiments.Cell) {
-	s.code, s.neurons, s.noise = codeOf(c), c.Int("neurons"), noiseOf(c)
-	s.word = append(s.word[:0], make([]uint8, binsOf(c))...)
-	s.key = rng.NewKey("coding").With(int64(len(s.word))).With(int64(s.neurons))
+func newSender(c *experiments.Cell) *sender {
+	bins, neurons := binsOf(c), c.Int("neurons")
+	return &sender{
+		channel: channel.New(bins, neurons, noiseOf(c)), code: codeOf(c), word: channel.NewWord(bins),
+		key: rng.NewKey("coding").With(int64(bins)).With(int64(neurons)),
+	}
 }
 
 func (s *sender) send(seed int64) (votes []int32) {
@@ -85,14 +85,13 @@ func (s *sender) send(seed int64) (votes []int32) {
 	stream := key.With(-1).Stream()
 	s.code.draw(s.word, &stream)
 	s.bank.Seed(key, 0)
-	return s.Send(&s.bank, s.word, s.neurons, s.noise)
+	return s.channel.Send(&s.bank, s.word)
 }
 
 func run(b *experiments.Batch) error {
-	s := experiments.Scratch[sender](b)
 	for i := range b.Spans {
 		span := &b.Spans[i]
-		s.use(span.Cell)
+		s := newSender(span.Cell)
 		correct, errors, bits := b.Bools(span, "correct"), b.Floats(span, "decode_error"), b.Floats(span, "information_bits")
 		capacity, words := b.Floats(span, "capacity_bits"), b.Floats(span, "words")
 		size := s.code.words()
@@ -115,14 +114,13 @@ func log2(x float64) float64 {
 }
 
 func explain(c *experiments.Cell, seed int64) (experiments.Detail, error) {
-	var s sender
-	s.use(c)
+	s := newSender(c)
 	received := experiments.Series{Label: "received", Mark: experiments.Bars}
 	sent := experiments.Series{Label: "spike sent", Mark: experiments.Points, Colour: 1}
 	for bin, votes := range s.send(seed) {
 		time := (float64(bin) + 0.5) * c.Float("bin")
-		received.X, received.Y = append(received.X, time), append(received.Y, float64(votes)/float64(s.neurons))
-		if s.word[bin] == 1 {
+		received.X, received.Y = append(received.X, time), append(received.Y, float64(votes)/float64(c.Int("neurons")))
+		if s.word.Bit(bin) == 1 {
 			sent.X, sent.Y = append(sent.X, time), append(sent.Y, 1.05)
 		}
 	}

@@ -4,33 +4,41 @@ import (
 	"math"
 
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/kernels/channel"
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
 
 // nearBins is how many bins on each side enter the jittered channel one by one.
 const nearBins = 4
 
+// reading is how bins fare, packed so that one addition sums it: the number
+// misread in the low 10 bits, and the information, in units of 2^-36 bit, above.
+type reading int64
+
+func (r reading) wrong() float64 { return float64(r & 1023) }
+func (r reading) bits() float64  { return float64(r>>10) * 0x1p-36 }
+
 // temporalCode's word is its pattern of spikes.
 type temporalCode struct {
 	setting
-	// readings[votes][bit] is how a bin fares, with error 1 if it is misread.
-	readings [][2]score
+	// readings is indexed by 2·votes + the bit sent.
+	readings []reading
 	mean     score
 }
 
 func newTemporalCode(s setting) *temporalCode {
-	t := &temporalCode{setting: s, readings: make([][2]score, s.neurons+1)}
+	t := &temporalCode{setting: s}
 	given := [2]counts{s.votesGiven(0), s.votesGiven(1)}
-	for votes := range t.readings {
+	for votes := range s.neurons + 1 {
 		chance := [2]float64{given[0].at(votes), given[1].at(votes)}
 		for bit := range 2 {
-			reading := &t.readings[votes][bit]
-			reading.bits = log2(2 * chance[bit] / (chance[0] + chance[1]))
+			r := reading(math.Round(log2(2*chance[bit]/(chance[0]+chance[1]))*0x1p36)) << 10
 			if (chance[1] > chance[0]) != (bit == 1) {
-				reading.error = 1
+				r++
 			}
-			t.mean.error += given[bit].chances[votes] * reading.error / 2
-			t.mean.bits += given[bit].chances[votes] * reading.bits / 2 * float64(s.bins)
+			t.readings = append(t.readings, r)
+			t.mean.error += given[bit].chances[votes] * r.wrong() / 2
+			t.mean.bits += given[bit].chances[votes] * r.bits() / 2 * float64(s.bins)
 		}
 	}
 	t.mean.correct = math.Pow(1-t.mean.error, float64(s.bins))
@@ -76,23 +84,22 @@ func (s setting) votesGiven(bit int) counts {
 func (t *temporalCode) words() float64  { return math.Ldexp(1, t.bins) }
 func (t *temporalCode) expected() score { return t.mean }
 
-func (t *temporalCode) draw(word []uint8, stream *rng.Stream) {
-	var bits uint64
-	for bin := range word {
-		if bin%64 == 0 {
-			bits = stream.Uint64()
-		}
-		word[bin] = uint8(bits >> (bin % 64) & 1)
+func (t *temporalCode) draw(word channel.Word, stream *rng.Stream) {
+	for i := range word {
+		word[i] = uint32(stream.Uint64())
 	}
 }
 
-func (t *temporalCode) decode(word []uint8, votes []int32) (got score) {
-	for bin, bit := range word {
-		reading := &t.readings[votes[bin]][bit&1]
-		got.error, got.bits = got.error+reading.error, got.bits+reading.bits
+func (t *temporalCode) decode(word channel.Word, votes []int32) (got score) {
+	var sum reading
+	for i, sent := range word {
+		for _, count := range votes[32*i : min(32*i+32, len(votes))] {
+			sum, sent = sum+t.readings[2*uint32(count)+sent&1], sent>>1
+		}
 	}
-	if got.error /= float64(t.bins); got.error == 0 {
+	if sum.wrong() == 0 {
 		got.correct = 1
 	}
+	got.error, got.bits = sum.wrong()/float64(t.bins), sum.bits()
 	return got
 }

@@ -3,7 +3,6 @@ package channel
 
 import (
 	"math"
-	"slices"
 
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
@@ -22,74 +21,86 @@ type Noise struct {
 	Jitter float64
 }
 
-// Channel holds the buffers of [Channel.Send].
-type Channel struct {
-	chances, votes, shown, seenBy, spikes []int32
-	shifts                                []float64
-}
+// Word holds a bit for each bin: whether a spike is sent.
+type Word []uint32
 
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
+// NewWord is a word of so many empty bins.
+func NewWord(bins int) Word { return make(Word, (bins+row-1)/row) }
+
+// Bit is 1 if the bin has a spike.
+func (w Word) Bit(bin int) int { return int(w[bin/row] >> (bin % row) & 1) }
+
+// Channel is neurons that each send a copy of a word.
+type Channel struct {
+	bins, neurons int
+	jitter        float64
+	// chances are those of showing a spike in an empty bin and in a filled one.
+	chances                      [2]int32
+	votes, shown, seenBy, spikes []int32
+	shifts                       []float64
 }
 
 // fixed is a chance in units of 2^-31, in which certainty wraps to the sign bit.
 func fixed(chance float64) int32 { return int32(uint32(math.Round(chance * (1 << 31)))) }
 
-// Send gives, for each bin, how many of the neurons show a spike there. The
-// word holds a 0 or 1 for each bin. The result lasts until the next call.
-func (c *Channel) Send(bank *rng.Bank, word []uint8, neurons int, noise Noise) []int32 {
-	padded := (len(word) + row - 1) / row * row
-	c.chances, c.votes = zeroed(c.chances, padded), zeroed(c.votes, padded)
-	chance := [2]int32{fixed(noise.Extra), fixed(1 - noise.Lost)}
-	for bin, bit := range word {
-		c.chances[bin] = chance[bit&1]
+// New makes a channel for words of so many bins.
+func New(bins, neurons int, noise Noise) *Channel {
+	padded := (bins + row - 1) / row * row
+	return &Channel{
+		bins: bins, neurons: neurons, jitter: noise.Jitter, chances: [2]int32{fixed(noise.Extra), fixed(1 - noise.Lost)},
+		votes: make([]int32, padded), shown: make([]int32, padded),
+		seenBy: make([]int32, bins), spikes: make([]int32, bins), shifts: make([]float64, bins),
 	}
-	if noise.Jitter == 0 {
-		tally(bank, c.votes, c.chances, neurons)
-	} else {
-		c.sendJittered(bank, word, neurons, noise.Jitter)
-	}
-	return c.votes[:len(word)]
 }
 
-func (c *Channel) sendJittered(bank *rng.Bank, word []uint8, neurons int, jitter float64) {
-	bins := len(word)
-	c.shown, c.seenBy, c.spikes = zeroed(c.shown, len(c.votes)), zeroed(c.seenBy, bins), zeroed(c.spikes, bins)
-	n := 0
-	for bin, bit := range word {
-		c.spikes[n] = int32(bin)
-		n += int(bit)
+// Send gives, for each bin, how many of the neurons show a spike there. The
+// result lasts until the next call.
+func (c *Channel) Send(bank *rng.Bank, word Word) []int32 {
+	if c.jitter == 0 {
+		tally(bank, c.votes, word[:len(c.votes)/row], &c.chances, c.neurons)
+	} else {
+		c.sendJittered(bank, word[:len(c.votes)/row])
 	}
-	c.shifts = zeroed(c.shifts, n)
-	for neuron := int32(1); neuron <= int32(neurons); neuron++ {
-		tally(bank, c.shown, c.chances, 1)
-		bank.Normal(c.shifts)
+	return c.votes[:c.bins]
+}
+
+func (c *Channel) sendJittered(bank *rng.Bank, word Word) {
+	clear(c.votes)
+	clear(c.seenBy)
+	n := 0
+	for bin := range c.bins {
+		c.spikes[n] = int32(bin)
+		n += word.Bit(bin)
+	}
+	for neuron := int32(1); neuron <= int32(c.neurons); neuron++ {
+		tally(bank, c.shown, word, &c.chances, 1)
+		bank.Normal(c.shifts[:n])
 		for i, from := range c.spikes[:n] {
-			to := int(from) + int(math.Floor(math.FMA(c.shifts[i], jitter, 0.5)))
-			if uint(to) >= uint(bins) {
-				to = (to%bins + bins) % bins
+			to := int(from) + int(math.Floor(math.FMA(c.shifts[i], c.jitter, 0.5)))
+			if uint(to) >= uint(c.bins) {
+				to = (to%c.bins + c.bins) % c.bins
 			}
 			c.seenBy[to] = max(c.seenBy[to], neuron*c.shown[from])
+			c.shown[from] = 0 // what remains are the extra spikes
 		}
-		for bin, bit := range word {
-			moved := 1 + (c.seenBy[bin]-neuron)>>31
-			c.votes[bin] += moved | c.shown[bin]&^int32(bit)
+		for bin, last := range c.seenBy {
+			arrived := 1 + (last-neuron)>>31
+			c.votes[bin] += arrived | c.shown[bin]
 		}
 	}
 }
 
-// tallyGo counts the successes in so many trials of each chance.
-func tallyGo(bank *rng.Bank, counts, chances []int32, trials int) {
+// tallyGo counts, for each bin, the successes in so many trials of its bit's chance.
+func tallyGo(bank *rng.Bank, counts []int32, word []uint32, chances *[2]int32, trials int) {
 	for lane := range rng.Lanes {
-		stream, word := bank.Stream(lane), uint64(0)
+		stream, random := bank.Stream(lane), uint64(0)
 		for i := 2 * lane; i < len(counts); i += row {
+			lowChance, highChance := uint32(chances[Word(word).Bit(i)]), uint32(chances[Word(word).Bit(i+1)])
 			var low, high uint32
 			for range trials {
-				stream, word = stream.Next()
-				low += (uint32(word)>>1 - uint32(chances[i])) >> 31
-				high += (uint32(word>>33) - uint32(chances[i+1])) >> 31
+				stream, random = stream.Next()
+				low += (uint32(random)>>1 - lowChance) >> 31
+				high += (uint32(random>>33) - highChance) >> 31
 			}
 			counts[i], counts[i+1] = int32(low), int32(high)
 		}

@@ -13,7 +13,11 @@ import (
 func send(word []uint8, neurons int, noise Noise) []int32 {
 	var bank rng.Bank
 	bank.Seed(rng.NewKey("test"), 0)
-	return new(Channel).Send(&bank, word, neurons, noise)
+	packed := NewWord(len(word))
+	for bin, bit := range word {
+		packed[bin/row] |= uint32(bit) << (bin % row)
+	}
+	return New(len(word), neurons, noise).Send(&bank, packed)
 }
 
 func TestCertainOutcomesAndTwins(t *testing.T) {

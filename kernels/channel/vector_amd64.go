@@ -5,19 +5,19 @@ package channel
 import "github.com/neurosweep/neurosweep/kernels/isa"
 import "github.com/neurosweep/neurosweep/kernels/rng"
 
-func tally(bank *rng.Bank, counts, chances []int32, trials int) {
+func tally(bank *rng.Bank, counts []int32, word []uint32, chances *[2]int32, trials int) {
 	switch isa.Current() {
 	case isa.AVX512:
-		tallyAVX512(bank, counts, chances, trials)
+		tallyAVX512(bank, counts, word, chances, trials)
 	case isa.AVX2:
-		tallyAVX2(bank, counts, chances, trials)
+		tallyAVX2(bank, counts, word, chances, trials)
 	default:
-		tallyGo(bank, counts, chances, trials)
+		tallyGo(bank, counts, word, chances, trials)
 	}
 }
 
 //go:noescape
-func tallyAVX2(bank *rng.Bank, counts, chances []int32, trials int)
+func tallyAVX2(bank *rng.Bank, counts []int32, word []uint32, chances *[2]int32, trials int)
 
 //go:noescape
-func tallyAVX512(bank *rng.Bank, counts, chances []int32, trials int)
+func tallyAVX512(bank *rng.Bank, counts []int32, word []uint32, chances *[2]int32, trials int)

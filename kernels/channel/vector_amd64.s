@@ -3,26 +3,32 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// func tallyAVX2(bank *byte, counts []byte, chances []byte, trials int)
+// func tallyAVX2(bank *byte, counts []byte, word []byte, chances *byte, trials int)
 // Requires: AVX
-TEXT ·tallyAVX2(SB), $0-64
+TEXT ·tallyAVX2(SB), $0-72
 	MOVQ    bank+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 128(AX), Y1
 	VMOVUPS 256(AX), Y2
 	VMOVUPS 384(AX), Y3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done2
 
 loop1:
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS (DX), Y5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done4
+	VPBROADCASTD (DX), Y4
+	VPAND        powers<>+0(SB), Y4, Y4
+	VPCMPEQD     powers<>+0(SB), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VPBROADCASTD (BX), Y6
+	VPBROADCASTD 4(BX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	MOVQ         trials+64(FP), DI
+	SUBQ         $+1, DI
+	JL           done4
 
 loop3:
 	VPADDQ Y3, Y0, Y6
@@ -40,22 +46,22 @@ loop3:
 	VPSRLQ $0x13, Y3, Y3
 	VPOR   Y3, Y7, Y3
 	VPSRLD $0x01, Y6, Y6
-	VPSUBD Y5, Y6, Y6
+	VPSUBD Y4, Y6, Y6
 	VPSRLD $0x1f, Y6, Y6
-	VPADDD Y6, Y4, Y4
-	SUBQ   $+1, SI
+	VPADDD Y6, Y5, Y5
+	SUBQ   $+1, DI
 	JGE    loop3
 
 done4:
-	ADDQ    $+1, SI
-	VMOVUPS Y4, (CX)
+	ADDQ    $+1, DI
+	VMOVUPS Y5, (CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop1
 
 done2:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 128(AX)
 	VMOVUPS Y2, 256(AX)
@@ -65,17 +71,23 @@ done2:
 	VMOVUPS 288(AX), Y2
 	VMOVUPS 416(AX), Y3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done6
 
 loop5:
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS 32(DX), Y5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done8
+	VPBROADCASTD (DX), Y4
+	VPAND        powers<>+32(SB), Y4, Y4
+	VPCMPEQD     powers<>+32(SB), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VPBROADCASTD (BX), Y6
+	VPBROADCASTD 4(BX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	MOVQ         trials+64(FP), DI
+	SUBQ         $+1, DI
+	JL           done8
 
 loop7:
 	VPADDQ Y3, Y0, Y6
@@ -93,22 +105,22 @@ loop7:
 	VPSRLQ $0x13, Y3, Y3
 	VPOR   Y3, Y7, Y3
 	VPSRLD $0x01, Y6, Y6
-	VPSUBD Y5, Y6, Y6
+	VPSUBD Y4, Y6, Y6
 	VPSRLD $0x1f, Y6, Y6
-	VPADDD Y6, Y4, Y4
-	SUBQ   $+1, SI
+	VPADDD Y6, Y5, Y5
+	SUBQ   $+1, DI
 	JGE    loop7
 
 done8:
-	ADDQ    $+1, SI
-	VMOVUPS Y4, 32(CX)
+	ADDQ    $+1, DI
+	VMOVUPS Y5, 32(CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop5
 
 done6:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y1, 160(AX)
 	VMOVUPS Y2, 288(AX)
@@ -118,17 +130,23 @@ done6:
 	VMOVUPS 320(AX), Y2
 	VMOVUPS 448(AX), Y3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done10
 
 loop9:
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS 64(DX), Y5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done12
+	VPBROADCASTD (DX), Y4
+	VPAND        powers<>+64(SB), Y4, Y4
+	VPCMPEQD     powers<>+64(SB), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VPBROADCASTD (BX), Y6
+	VPBROADCASTD 4(BX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	MOVQ         trials+64(FP), DI
+	SUBQ         $+1, DI
+	JL           done12
 
 loop11:
 	VPADDQ Y3, Y0, Y6
@@ -146,22 +164,22 @@ loop11:
 	VPSRLQ $0x13, Y3, Y3
 	VPOR   Y3, Y7, Y3
 	VPSRLD $0x01, Y6, Y6
-	VPSUBD Y5, Y6, Y6
+	VPSUBD Y4, Y6, Y6
 	VPSRLD $0x1f, Y6, Y6
-	VPADDD Y6, Y4, Y4
-	SUBQ   $+1, SI
+	VPADDD Y6, Y5, Y5
+	SUBQ   $+1, DI
 	JGE    loop11
 
 done12:
-	ADDQ    $+1, SI
-	VMOVUPS Y4, 64(CX)
+	ADDQ    $+1, DI
+	VMOVUPS Y5, 64(CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop9
 
 done10:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Y0, 64(AX)
 	VMOVUPS Y1, 192(AX)
 	VMOVUPS Y2, 320(AX)
@@ -171,17 +189,23 @@ done10:
 	VMOVUPS 352(AX), Y2
 	VMOVUPS 480(AX), Y3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done14
 
 loop13:
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS 96(DX), Y5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done16
+	VPBROADCASTD (DX), Y4
+	VPAND        powers<>+96(SB), Y4, Y4
+	VPCMPEQD     powers<>+96(SB), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VPBROADCASTD (BX), Y6
+	VPBROADCASTD 4(BX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	MOVQ         trials+64(FP), DI
+	SUBQ         $+1, DI
+	JL           done16
 
 loop15:
 	VPADDQ Y3, Y0, Y6
@@ -199,22 +223,22 @@ loop15:
 	VPSRLQ $0x13, Y3, Y3
 	VPOR   Y3, Y7, Y3
 	VPSRLD $0x01, Y6, Y6
-	VPSUBD Y5, Y6, Y6
+	VPSUBD Y4, Y6, Y6
 	VPSRLD $0x1f, Y6, Y6
-	VPADDD Y6, Y4, Y4
-	SUBQ   $+1, SI
+	VPADDD Y6, Y5, Y5
+	SUBQ   $+1, DI
 	JGE    loop15
 
 done16:
-	ADDQ    $+1, SI
-	VMOVUPS Y4, 96(CX)
+	ADDQ    $+1, DI
+	VMOVUPS Y5, 96(CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop13
 
 done14:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Y0, 96(AX)
 	VMOVUPS Y1, 224(AX)
 	VMOVUPS Y2, 352(AX)
@@ -222,26 +246,48 @@ done14:
 	VZEROUPPER
 	RET
 
-// func tallyAVX512(bank *byte, counts []byte, chances []byte, trials int)
+DATA powers<>+0(SB)/8, $0x0000000200000001
+DATA powers<>+8(SB)/8, $0x0000000800000004
+DATA powers<>+16(SB)/8, $0x0000002000000010
+DATA powers<>+24(SB)/8, $0x0000008000000040
+DATA powers<>+32(SB)/8, $0x0000020000000100
+DATA powers<>+40(SB)/8, $0x0000080000000400
+DATA powers<>+48(SB)/8, $0x0000200000001000
+DATA powers<>+56(SB)/8, $0x0000800000004000
+DATA powers<>+64(SB)/8, $0x0002000000010000
+DATA powers<>+72(SB)/8, $0x0008000000040000
+DATA powers<>+80(SB)/8, $0x0020000000100000
+DATA powers<>+88(SB)/8, $0x0080000000400000
+DATA powers<>+96(SB)/8, $0x0200000001000000
+DATA powers<>+104(SB)/8, $0x0800000004000000
+DATA powers<>+112(SB)/8, $0x2000000010000000
+DATA powers<>+120(SB)/8, $0x8000000040000000
+GLOBL powers<>(SB), RODATA|NOPTR, $128
+
+// func tallyAVX512(bank *byte, counts []byte, word []byte, chances *byte, trials int)
 // Requires: AVX
-TEXT ·tallyAVX512(SB), $0-64
+TEXT ·tallyAVX512(SB), $0-72
 	MOVQ    bank+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 128(AX), Z1
 	VMOVUPS 256(AX), Z2
 	VMOVUPS 384(AX), Z3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done2
 
 loop1:
-	VXORPS  Z4, Z4, Z4
-	VMOVUPS (DX), Z5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done4
+	VPBROADCASTD   (DX), Z4
+	VPTESTMD       powers<>+0(SB), Z4, K1
+	VXORPS         Z4, Z4, Z4
+	VPBROADCASTD   (BX), Z5
+	VPBLENDMD.BCST 4(BX), Z5, K1, Z5
+	MOVQ           trials+64(FP), DI
+	SUBQ           $+1, DI
+	JL             done4
 
 loop3:
 	VPADDQ     Z3, Z0, Z6
@@ -257,19 +303,19 @@ loop3:
 	VPSUBD     Z5, Z6, Z6
 	VPSRLD     $0x1f, Z6, Z6
 	VPADDD     Z6, Z4, Z4
-	SUBQ       $+1, SI
+	SUBQ       $+1, DI
 	JGE        loop3
 
 done4:
-	ADDQ    $+1, SI
+	ADDQ    $+1, DI
 	VMOVUPS Z4, (CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop1
 
 done2:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 128(AX)
 	VMOVUPS Z2, 256(AX)
@@ -279,17 +325,21 @@ done2:
 	VMOVUPS 320(AX), Z2
 	VMOVUPS 448(AX), Z3
 	MOVQ    counts_base+8(FP), CX
-	MOVQ    chances_base+32(FP), DX
-	MOVQ    counts_len+16(FP), BX
-	SUBQ    $+32, BX
+	MOVQ    word_base+32(FP), DX
+	MOVQ    chances+56(FP), BX
+	MOVQ    counts_len+16(FP), SI
+	SUBQ    $+32, SI
 	JL      done6
 
 loop5:
-	VXORPS  Z4, Z4, Z4
-	VMOVUPS 64(DX), Z5
-	MOVQ    trials+56(FP), SI
-	SUBQ    $+1, SI
-	JL      done8
+	VPBROADCASTD   (DX), Z4
+	VPTESTMD       powers<>+64(SB), Z4, K1
+	VXORPS         Z4, Z4, Z4
+	VPBROADCASTD   (BX), Z5
+	VPBLENDMD.BCST 4(BX), Z5, K1, Z5
+	MOVQ           trials+64(FP), DI
+	SUBQ           $+1, DI
+	JL             done8
 
 loop7:
 	VPADDQ     Z3, Z0, Z6
@@ -305,19 +355,19 @@ loop7:
 	VPSUBD     Z5, Z6, Z6
 	VPSRLD     $0x1f, Z6, Z6
 	VPADDD     Z6, Z4, Z4
-	SUBQ       $+1, SI
+	SUBQ       $+1, DI
 	JGE        loop7
 
 done8:
-	ADDQ    $+1, SI
+	ADDQ    $+1, DI
 	VMOVUPS Z4, 64(CX)
 	ADDQ    $+128, CX
-	ADDQ    $+128, DX
-	SUBQ    $+32, BX
+	ADDQ    $+4, DX
+	SUBQ    $+32, SI
 	JGE     loop5
 
 done6:
-	ADDQ    $+32, BX
+	ADDQ    $+32, SI
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z1, 192(AX)
 	VMOVUPS Z2, 320(AX)

@@ -6,6 +6,6 @@ package channel
 
 import "github.com/neurosweep/neurosweep/kernels/rng"
 
-func tally(bank *rng.Bank, counts, chances []int32, trials int) {
-	tallyGo(bank, counts, chances, trials)
+func tally(bank *rng.Bank, counts []int32, word []uint32, chances *[2]int32, trials int) {
+	tallyGo(bank, counts, word, chances, trials)
 }

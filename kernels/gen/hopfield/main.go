@@ -68,13 +68,9 @@ type bitLanes struct {
 }
 
 func newBitLanes(w *vec.Writer) bitLanes {
-	words := make([]uint64, 16)
-	for i := range words {
-		words[i] = (1 | 2<<32) << (2 * i)
-	}
 	l := bitLanes{w: w}
 	for _, offset := range across(w) {
-		l.powers = append(l.powers, w.I32.Reg(w.Table("powers", words...).Offset(offset)))
+		l.powers = append(l.powers, w.I32.Reg(w.Powers().Offset(offset)))
 	}
 	return l
 }

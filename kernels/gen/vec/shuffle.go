@@ -96,3 +96,12 @@ func (l Lanes) Reduce(v Vec, fold func(dst Vec, a, b Op) Vec) Vec {
 	}
 	return v
 }
+
+// Powers is the address of the 32 powers of two, as 32-bit lanes, for [Lanes.HasBit].
+func (w *Writer) Powers() Mem {
+	words := make([]uint64, 16)
+	for i := range words {
+		words[i] = (1 | 2<<32) << (2 * i)
+	}
+	return w.Table("powers", words...)
+}
