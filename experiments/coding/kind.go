@@ -108,5 +108,5 @@ func cost(c *experiments.Cell) experiments.Cost {
 	if noiseOf(c).Jitter > 0 {
 		perBin = 2
 	}
-	return experiments.Cost{Nanos: 50 + bins*(0.5+neurons*perBin), Bytes: int64(1e5 + 80*bins*math.Sqrt(neurons*bins) + 24*neurons*bins)}
+	return experiments.Cost{Nanos: 50 + bins*(0.5+neurons*perBin), Bytes: int64(1e5 + 320*bins*math.Sqrt(neurons*bins) + 24*neurons*bins)}
 }

@@ -16,6 +16,8 @@ type rateCode struct {
 	overall counts
 	// spread[k] is a word of k evenly spread spikes.
 	spread []channel.Word
+	// scores[k] follows the counts of given[k].
+	scores [][]score
 	mean   score
 }
 
@@ -32,8 +34,10 @@ func newRateCode(s setting) *rateCode {
 		r.spread = append(r.spread, word)
 	}
 	for k, received := range r.given {
+		r.scores = append(r.scores, make([]score, len(received.chances)))
 		for i, chance := range received.chances {
 			got := r.judge(k, received.first+i)
+			r.scores[k][i] = got
 			r.mean = score{r.mean.correct + chance*got.correct, r.mean.error + chance*got.error, r.mean.bits + chance*got.bits}
 		}
 	}
@@ -55,6 +59,9 @@ func (r *rateCode) decode(word channel.Word, votes []int32) score {
 	}
 	for _, n := range votes {
 		count += int(n)
+	}
+	if i := count - r.given[sent].first; i >= 0 && i < len(r.scores[sent]) {
+		return r.scores[sent][i]
 	}
 	return r.judge(sent, count)
 }

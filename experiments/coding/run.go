@@ -48,7 +48,7 @@ func codeOf(c *experiments.Cell) code {
 	s := setting{c.Text("code") == "rate", binsOf(c), c.Int("neurons"), noiseOf(c)}
 	recent.Lock()
 	if recent.codes[s] == nil {
-		if len(recent.codes) >= 64 {
+		if len(recent.codes) >= 32 {
 			clear(recent.codes)
 		}
 		recent.codes[s] = sync.OnceValue(func() code {
@@ -66,6 +66,7 @@ func codeOf(c *experiments.Cell) code {
 // sender sends the words of one cell.
 type sender struct {
 	bank    rng.Bank
+	stream  rng.Stream
 	channel *channel.Channel
 	code    code
 	key     rng.Key
@@ -82,8 +83,8 @@ func newSender(c *experiments.Cell) *sender {
 
 func (s *sender) send(seed int64) (votes []int32) {
 	key := s.key.With(seed)
-	stream := key.With(-1).Stream()
-	s.code.draw(s.word, &stream)
+	s.stream = key.With(-1).Stream()
+	s.code.draw(s.word, &s.stream)
 	s.bank.Seed(key, 0)
 	return s.channel.Send(&s.bank, s.word)
 }

@@ -92,9 +92,10 @@ func (t *temporalCode) draw(word channel.Word, stream *rng.Stream) {
 
 func (t *temporalCode) decode(word channel.Word, votes []int32) (got score) {
 	var sum reading
+	readings := t.readings
 	for i, sent := range word {
 		for _, count := range votes[32*i : min(32*i+32, len(votes))] {
-			sum, sent = sum+t.readings[2*uint32(count)+sent&1], sent>>1
+			sum, sent = sum+readings[2*uint32(count)+sent&1], sent>>1
 		}
 	}
 	if sum.wrong() == 0 {
