@@ -105,7 +105,7 @@ func TestSlurmShardRequeuesItselfUnlessCancelled(t *testing.T) {
 	}
 	submissions, _ := os.ReadDir(filepath.Join(dir, out, "slurm"))
 	log, err := os.ReadFile(filepath.Join(dir, out, "slurm", submissions[0].Name(), task+".log"))
-	if saves := strings.Count(string(log), "finished runs are saved"); saves != 3 {
+	if saves := strings.Count(string(log), "stopped early"); saves != 3 {
 		t.Errorf("the shard saved %d times, want 3: %v\n%s", saves, err, log)
 	}
 }
