@@ -20,6 +20,9 @@ func timingOf(c *experiments.Cell, m *model) timing {
 	case neurons > 5e5: // beyond the caches
 		perSynapse, perSpike, perNeuron = 12, indegree+float64(50*tiles), 0.35
 	}
+	if !m.Dense() && !m.Fixed {
+		perSynapse /= 3 // drawn in order
+	}
 	if m.driveMean > 0 {
 		perNeuron += 0.15
 	}

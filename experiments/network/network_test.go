@@ -42,8 +42,8 @@ func TestSameBitsEverywhere(t *testing.T) {
 // changes; the latter needs a new Version.
 func TestResultsArePinned(t *testing.T) {
 	for model, want := range map[string]string{
-		"cuba":   "129347 0.20115609506234836 0.12414848228406497 24.4140625",
-		"coba":   "377699 0.5026758435299997 0.34598099312959457 63.4765625",
+		"cuba":   "148060 0.1886647556647176 0.11599638805093733 24.4140625",
+		"coba":   "368187 0.595857271256784 0.3578588580913131 43.9453125",
 		"brunel": "2.043463e+06 0.11137518299227366 0.22694783635609864 87.890625",
 	} {
 		o := kindtest.Run(t, Kind, kindtest.Params{"model": model, "neurons": 2000, "indegree": 80, "duration": 150}, 1)

@@ -37,9 +37,27 @@ type lists struct {
 	countAbove int
 }
 
-// drawLists sorts the synapses by source with a counting sort. It draws them
+// newLists has room for so many synapses onto a tile.
+func (s Shape) newLists(arena *Arena, starts []uint32, synapses int) *lists {
+	l := &lists{starts: starts, low: Take[uint16](arena, synapses+overrun), countAbove: s.Neurons / (2 * max(1, s.Indegree))}
+	if s.targetBytes() > 2 {
+		l.high = Take[uint8](arena, synapses)
+	}
+	return l
+}
+
+// finish makes the buffers for delivery, once the starts are known.
+func (l *lists) finish(arena *Arena, size int) {
+	longest := uint32(0)
+	for source, end := range l.starts[1:] {
+		longest = max(longest, end-l.starts[source])
+	}
+	l.queue, l.counts = Take[uint16](arena, queued+int(longest)+overrun), Take[uint8](arena, Padded(size))
+}
+
+// drawFixed sorts the synapses by source with a counting sort. It draws them
 // twice, to count and to place, and so needs no second copy.
-func (s Shape) drawLists(arena *Arena, bank *rng.Bank, populations [2]population, tick Tick) (*lists, error) {
+func (s Shape) drawFixed(arena *Arena, bank *rng.Bank, populations [2]population, tick Tick) (*lists, error) {
 	next := Take[uint32](arena, s.Neurons+2) // next[s+1] goes from the start of source s to its end
 	counts := next[2:]
 	err := eachTarget(*bank, populations, tick, func(_ int, sources []uint32) {
@@ -50,17 +68,17 @@ func (s Shape) drawLists(arena *Arena, bank *rng.Bank, populations [2]population
 	if err != nil {
 		return nil, err
 	}
-	total, longest := uint32(0), uint32(0)
+	total := uint32(0)
 	for source, count := range counts {
-		total, longest = total+count, max(longest, count)
+		total += count
 		counts[source] = total
 	}
-	l := &lists{starts: next[:s.Neurons+1], low: Take[uint16](arena, int(total)+overrun), countAbove: s.Neurons / (2 * max(1, s.Indegree)),
-		queue: Take[uint16](arena, queued+int(longest)+overrun), counts: Take[uint8](arena, Padded(len(populations[0].degrees)))}
-	if s.targetBytes() > 2 {
-		l.high = Take[uint8](arena, int(total))
+	l := s.newLists(arena, next[:s.Neurons+1], int(total))
+	if err := eachTarget(*bank, populations, tick, l.place); err != nil {
+		return nil, err
 	}
-	return l, eachTarget(*bank, populations, tick, l.place)
+	l.finish(arena, len(populations[0].degrees))
+	return l, nil
 }
 
 func (l *lists) place(target int, sources []uint32) {

@@ -65,23 +65,24 @@ func (s Shape) TileSize() int {
 func (s Shape) Tiles() int { return ceilDiv(s.Neurons, s.TileSize()) }
 
 // Bytes is the memory that the wiring of all tiles takes from an [Arena].
-// Bernoulli wiring may take a little more, a few bytes times √synapses.
 func (s Shape) Bytes() int64 {
 	n, tiles := int64(s.Neurons), int64(s.Tiles())
 	if s.Dense() {
 		return (n+1)*int64(roundUp(s.Neurons, lineBits)/8) + tiles*matrixTile
 	}
-	synapses := n * int64(s.Indegree)
+	synapses := n*int64(s.Indegree) + tiles*int64(s.spare(s.TileSize()))
 	return synapses*int64(s.targetBytes()) + 4*n*tiles + n + tiles*(2*queued+16*cacheLine) + 2*int64(s.Indegree)
 }
 
 // Wire draws the synapses onto a tile of so many neurons.
-//
-// Independent links are the same as a binomial in-degree and then a uniform
-// choice of that many sources, so one way of drawing serves both rules.
 func (s Shape) Wire(arena *Arena, key rng.Key, size int, tick Tick) (Wiring, error) {
 	var bank rng.Bank
 	bank.Seed(key, 0)
+	if !s.Dense() && !s.Fixed {
+		return s.drawIndependent(arena, &bank, size, tick)
+	}
+	// Independent links are the same as a binomial in-degree and then a uniform
+	// choice of that many sources, so one way of filling a matrix serves both rules.
 	exc, inh := s.Inputs()
 	populations := [2]population{{0, s.Excitatory, nil}, {s.Excitatory, s.Neurons - s.Excitatory, nil}}
 	for i, mean := range [2]float64{exc, inh} {
@@ -97,7 +98,7 @@ func (s Shape) Wire(arena *Arena, key rng.Key, size int, tick Tick) (Wiring, err
 	if s.Dense() {
 		return s.drawMatrix(arena, &bank, populations, tick)
 	}
-	return s.drawLists(arena, &bank, populations, tick)
+	return s.drawFixed(arena, &bank, populations, tick)
 }
 
 // population is a range of sources, and how many of them each target has.

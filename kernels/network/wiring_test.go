@@ -79,6 +79,31 @@ func TestDegreesAreBinomial(t *testing.T) {
 	}
 }
 
+// Most lists are empty here, so a skip often passes several sources.
+func TestIndependentLinksAreDistinctAndEven(t *testing.T) {
+	const size, seeds = 7, 300
+	s := Shape{1000, 800, 20, false}
+	var onto [size]float64
+	lists := map[int]float64{}
+	for seed := range int64(seeds) {
+		w := wire(s, seed, size)
+		for source := range s.Neurons {
+			lists[w.OutDegree(source)]++
+			for target, count := range arrivals(w, size, source, source+1) {
+				if count > 1 || count > 0 && target >= size {
+					t.Fatalf("%v synapses from %d to %d", count, source, target)
+				}
+				onto[target%size] += count
+			}
+		}
+	}
+	got := append(onto[:], lists[0], lists[2])
+	want := append(slices.Repeat([]float64{20 * seeds}, size), 1000*seeds*math.Pow(0.98, 7), 1000*seeds*21*0.02*0.02*math.Pow(0.98, 5))
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 4*math.Sqrt(b) }) {
+		t.Errorf("got %v, want about %v", got, want)
+	}
+}
+
 func TestWiringIsTheSameOnEveryLevel(t *testing.T) {
 	for _, s := range []Shape{{1300, 1000, 130, true}, {600, 77, 600, false}, {3000, 2400, 30, false}, {17, 14, 9, true}} {
 		sameOnEveryLevel(t, fmt.Sprint(s), func() (seen []any) {
