@@ -81,7 +81,12 @@ func ramp(x, expm1 float64) float64 {
 // e^(-u/d) for d = 10, 18, 20 and 80, which are all powers of e^(-u/720).
 func deriveGo(y, slope, rate []float64, current float64) {
 	size := len(y) / Variables
-	for i := range size {
+	roots := rate[:size] // until v's rates take their place
+	for i := range roots {
+		roots[i] = (y[i] - Rest) * (-1. / 720)
+	}
+	fmath.ExpEach(roots)
+	for i, root := range roots {
 		gate := func(which int, opening, closing, scale float64) float64 {
 			at := which*size + i
 			rate[at] = math.FMA(closing, scale, opening)
@@ -90,7 +95,6 @@ func deriveGo(y, slope, rate []float64, current float64) {
 		}
 		v := y[i]
 		u := v - Rest
-		root := fmath.Exp(float64(u * (-1. / 720)))
 		fourth := root * root * (root * root)
 		by80 := fourth * fourth * root
 		by20 := by80 * by80 * (by80 * by80)

@@ -168,7 +168,7 @@ func (b *Block) Advance(limit int64, traces []Trace) int {
 		drawNormals(b)
 	}
 	for i := range traces {
-		b.follow(traces[i].Lane, row, traces[i].Gaps[:n])
+		b.foresee(traces[i].Lane, row, traces[i].Gaps[:n])
 	}
 	step(b, row, n)
 	tally(b, n)

@@ -29,88 +29,128 @@ func drawNormalsGo(b *Block) {
 	}
 }
 
-// stepLane is the step of lane i that the bit marks.
-func (b *Block) stepLane(i int, bit uint64, gap, input float64) float64 {
-	if b.busy[i]&bit != 0 {
-		return gap
-	}
-	if gap = math.FMA(b.decay[i], gap, input); gap < 0 {
-		b.busy[i] |= b.pause[i] * bit
-		return b.reset[i]
-	}
-	return gap
+// team is how many lanes step together, to hide a step's latency.
+const team = 4
+
+// inputs is what the steps of a word add to a team's gaps: in step k, steady
+// plus terms[k].
+type inputs struct {
+	steady [team]float64
+	// withNoise says that the terms are the noisy ones, and not the sines.
+	withNoise bool
+	// sines has the terms of the waves from from to to, which teams mostly share.
+	sines, noisy [Word][team]float64
+	from, to     [team]Wave
 }
 
-// follow computes a lane's gaps over the coming steps, its busy bits, and its
-// wave after them. It does not take the steps.
-func (b *Block) follow(i int, row int64, gaps []float64) (sine, cosine float64) {
-	gap, sine, cosine, bit := b.gap[i], b.sine[i], b.cosine[i], uint64(1)
-	b.busy[i] = b.carried[i]
-	for k := range gaps {
-		input := b.drift[i]
-		if b.traits&noisy != 0 {
-			input = math.FMA(b.noise[i], float64(b.normals[int(row)+k][i]), input)
-		}
-		if b.traits&wavy != 0 {
-			input += sine
-			sine = math.FMA(b.turn[i], cosine, sine)
-			cosine = math.FMA(-b.turn[i], sine, cosine)
-		}
-		gap = b.stepLane(i, bit, gap, input)
-		gaps[k], bit = gap, bit<<1
+// prepare finds the inputs of the team's next n steps, with the normals from the given row on.
+func (in *inputs) prepare(b *Block, first, row, n int) {
+	if b.traits&wavy != 0 {
+		in.turnWaves(b, first, n)
 	}
-	return sine, cosine
+	drifts, noises := [team]float64(b.drift[first:]), (*[team]float64)(b.noise[first:])
+	if b.traits&noisy == 0 {
+		in.steady = drifts
+		return
+	}
+	for k := range b.normals[row:][:n] {
+		for j, z := range (*[team]float32)(b.normals[row+k][first:]) {
+			in.noisy[k][j] = math.FMA(noises[j], float64(z), drifts[j]) + in.sines[k][j]
+		}
+	}
+	in.withNoise = true
+}
+
+func (in *inputs) terms() *[Word][team]float64 {
+	if in.withNoise {
+		return &in.noisy
+	}
+	return &in.sines
+}
+
+func (in *inputs) turnWaves(b *Block, first, n int) {
+	var waves [team]Wave
+	for j := range waves {
+		waves[j] = Wave{b.sine[first+j], b.cosine[first+j], b.turn[first+j]}
+	}
+	if waves == in.from {
+		return
+	}
+	in.from = waves
+	for k := range in.sines[:n] {
+		for j := range waves {
+			w := &waves[j]
+			in.sines[k][j] = w.Sine
+			w.Sine = math.FMA(w.Turn, w.Cosine, w.Sine)
+			w.Cosine = math.FMA(-w.Turn, w.Sine, w.Cosine)
+		}
+	}
+	in.to = waves
+}
+
+// foresee computes a lane's gaps over the coming steps, without taking them.
+func (b *Block) foresee(lane int, row int64, gaps []float64) {
+	var in inputs
+	member := lane % team
+	in.prepare(b, lane-member, int(row), len(gaps))
+	gap, busy := b.gap[lane], b.carried[lane]
+	for k := range gaps {
+		if busy>>k&1 == 0 {
+			if gap = math.FMA(b.decay[lane], gap, in.steady[member]+in.terms()[k][member]); gap < 0 {
+				gap, busy = b.reset[lane], b.pause[lane]<<k
+			}
+		}
+		gaps[k] = gap
+	}
 }
 
 // stepGo takes n steps, with the normals from the given row on.
 func stepGo(b *Block, row, n int64) {
-	if b.traits&(noisy|wavy) == 0 {
-		for i := 0; i < b.Len(); i += team {
-			b.stepTeam(i, int(n))
-		}
-		return
-	}
-	var gaps [Word]float64
-	for i := range b.Len() {
-		b.sine[i], b.cosine[i] = b.follow(i, row, gaps[:n])
-		b.gap[i] = gaps[n-1]
-	}
-}
-
-// team is how many lanes with a steady input go together, to hide a step's latency.
-const team = 4
-
-// stepTeam coasts up to each spike or release, and takes that step with care.
-func (b *Block) stepTeam(first, n int) {
-	gaps := (*[team]float64)(b.gap[first:])
-	copy(b.busy[first:first+team], b.carried[first:])
-	for k := 0; k < n; k++ {
-		var decays, drifts [team]float64
-		quiet := n - k
+	var in inputs
+	for first := 0; first < b.Len(); first += team {
+		in.prepare(b, first, int(row), int(n))
+		b.stepTeam(first, int(n), &in)
 		for j := range team {
-			decays[j], drifts[j] = b.decay[first+j], b.drift[first+j]
-			if held := b.busy[first+j] >> k; held != 0 {
-				decays[j], drifts[j], quiet = 1, 0, min(quiet, bits.Len64(held))
+			b.sine[first+j], b.cosine[first+j] = in.to[j].Sine, in.to[j].Cosine
+		}
+	}
+}
+
+// stepTeam coasts from one spike or release to the next. Meanwhile a held gap
+// is NaN, which cannot spike.
+func (b *Block) stepTeam(first, n int, in *inputs) {
+	gaps, decays := (*[team]float64)(b.gap[first:]), (*[team]float64)(b.decay[first:])
+	busy := (*[team]uint64)(b.busy[first:])
+	*busy = [team]uint64(b.carried[first:])
+	for k := 0; k < n; {
+		end := n
+		for j := range team {
+			if held := busy[j] >> k; held != 0 {
+				gaps[j], end = math.NaN(), min(end, k+bits.Len64(held))
 			}
 		}
-		if k += coast(gaps, &decays, &drifts, quiet); k < n {
-			for j := range team {
-				gaps[j] = b.stepLane(first+j, 1<<k, gaps[j], b.drift[first+j])
+		k += coast(gaps, decays, &in.steady, in.terms()[k:end])
+		for j := range team {
+			if !(gaps[j] >= 0) {
+				if gaps[j] < 0 {
+					busy[j] |= b.pause[first+j] << (k - 1)
+				}
+				gaps[j] = b.reset[first+j]
 			}
 		}
 	}
 }
 
-// coast takes up to n steps, stops short of one with a spike, and says how many it took.
-func coast(gaps, decays, drifts *[team]float64, n int) (k int) {
+// coast takes a step for each of the terms, but none after a spike, and says how many it took.
+func coast(gaps, decays, steady *[team]float64, terms [][team]float64) (k int) {
 	g0, g1, g2, g3 := gaps[0], gaps[1], gaps[2], gaps[3]
-	for ; k < n; k++ {
-		n0, n1 := math.FMA(decays[0], g0, drifts[0]), math.FMA(decays[1], g1, drifts[1])
-		n2, n3 := math.FMA(decays[2], g2, drifts[2]), math.FMA(decays[3], g3, drifts[3])
-		if n0 < 0 || n1 < 0 || n2 < 0 || n3 < 0 {
+	for k < len(terms) {
+		term := &terms[k]
+		g0, g1 = math.FMA(decays[0], g0, steady[0]+term[0]), math.FMA(decays[1], g1, steady[1]+term[1])
+		g2, g3 = math.FMA(decays[2], g2, steady[2]+term[2]), math.FMA(decays[3], g3, steady[3]+term[3])
+		if k++; g0 < 0 || g1 < 0 || g2 < 0 || g3 < 0 {
 			break
 		}
-		g0, g1, g2, g3 = n0, n1, n2, n3
 	}
 	gaps[0], gaps[1], gaps[2], gaps[3] = g0, g1, g2, g3
 	return k

@@ -33,8 +33,8 @@ type neurons struct{ gap, busy, sine, cosine vec.Vec }
 type stepper struct {
 	group
 	traits int
-	// bit marks the step in busy. shift counts steps if lanes are mixed, and
-	// otherwise is their pause, moved up to this step.
+	// bit marks the step in busy; on AVX2 it is that bit's distance from the sign.
+	// shift counts steps if lanes are mixed, and otherwise is their pause, moved up to this step.
 	bit, shift   vec.Vec
 	decay, reset vec.Op // what all lanes share, or nil
 	normals      vec.GP
@@ -73,6 +73,9 @@ func stepVariant(w *vec.Writer, traits int) {
 func newStepper(g group, traits int) *stepper {
 	w, f, q := g.w, g.w.F64, g.w.I64
 	s := &stepper{group: g, traits: traits, bit: q.Move(nil, q.Const(1))}
+	if !w.AVX512() {
+		q.Move(s.bit, q.Const(word-1))
+	}
 	if traits&mixed != 0 {
 		s.shift = q.Zero(nil)
 	} else {
@@ -110,7 +113,7 @@ func (s *stepper) stepAndResetLate(state []neurons) {
 	w.SUBQ(steps, left)
 	s.stepAll(state, steps)
 	for i, n := range state {
-		s.resetSpiked(n, i, signs(w, n.gap, nil))
+		s.resetSpiked(n, i, signs(w, n.gap))
 	}
 	w.TESTQ(left, left)
 	w.JNZ(loop)
@@ -118,7 +121,11 @@ func (s *stepper) stepAndResetLate(state []neurons) {
 
 func (s *stepper) next() {
 	q := s.w.I64
-	q.Add(s.bit, s.bit, s.bit)
+	if s.w.AVX512() {
+		q.Add(s.bit, s.bit, s.bit)
+	} else {
+		q.Sub(s.bit, s.bit, q.Const(1))
+	}
 	if s.traits&mixed != 0 {
 		q.Add(s.shift, s.shift, q.Const(1))
 	} else {
@@ -157,29 +164,39 @@ func (s *stepper) input(n neurons, i int) vec.Op {
 func (s *stepper) update(n neurons, i int) {
 	const aOrBAndC = 0xf8
 	w, f, q := s.w, s.w.F64, s.w.I64
-	input := s.input(n, i)
-	var free vec.Mask // nil, for all lanes, if none is ever held
-	if s.traits&(mixed|holding) != 0 {
-		free = noneOf(w, n.busy, s.bit)
-	}
-	f.If(free).MulAdd(n.gap, n.gap, s.shared(s.decay, "decay", i), input)
+	spiked := s.integrate(n, s.shared(s.decay, "decay", i), s.input(n, i))
 	pause := s.shift
 	if s.traits&mixed != 0 {
 		pause = q.Op("VPSLLVQ", nil, s.at("pause", i), s.shift)
 	}
-	late := s.traits&holding != 0
-	if !late {
-		free = nil // held lanes are already reset, so they do not look like spikes
-	}
-	spiked := signs(w, n.gap, free)
 	if w.AVX512() {
 		q.OpInto("VPTERNLOGQ", n.busy, spiked, pause, operand.U8(aOrBAndC))
 	} else {
 		f.Select(n.busy, spiked, q.Or(nil, n.busy, pause), n.busy)
 	}
-	if !late {
+	if s.traits&holding == 0 {
 		s.resetSpiked(n, i, spiked)
 	}
+}
+
+// integrate moves the gaps that are not held, and marks those that spike as [signs] does.
+func (s *stepper) integrate(n neurons, decay, input vec.Op) (spiked vec.Vec) {
+	w, f, q := s.w, s.w.F64, s.w.I64
+	switch {
+	case s.traits&(mixed|holding) == 0:
+		return signs(w, f.MulAdd(n.gap, n.gap, decay, input))
+	case !w.AVX512(): // with few registers, the length of the chain through busy sets the pace
+		held, next := q.Op("VPSLLVQ", nil, n.busy, s.bit), f.MulAdd(nil, n.gap, decay, input)
+		f.Select(n.gap, held, n.gap, next)
+		return q.AndNot(next, next, held)
+	}
+	free := w.K()
+	w.Instruction(&ir.Instruction{Opcode: "VPTESTNMQ", Operands: []vec.Op{n.busy, s.bit, free}, Inputs: []vec.Op{n.busy, s.bit}, Outputs: []vec.Op{free}})
+	f.If(free).MulAdd(n.gap, n.gap, decay, input)
+	if s.traits&holding == 0 { // held lanes are already reset, so they do not look like spikes
+		return signs(w, n.gap)
+	}
+	return q.IfElseZero(free).Op("VPSRAQ", nil, n.gap, operand.U8(63))
 }
 
 func (s *stepper) resetSpiked(n neurons, i int, spiked vec.Vec) {
@@ -191,30 +208,11 @@ func (s *stepper) resetSpiked(n neurons, i int, spiked vec.Vec) {
 	}
 }
 
-// signs marks the negative lanes among those of the mask, if any: with all bits
-// on AVX-512, and with the top bit, which AVX2 blends by. That is quicker than
-// a comparison into a mask register.
-func signs(w *vec.Writer, x vec.Vec, among vec.Mask) vec.Vec {
-	q := w.I64
-	if among != nil {
-		q = q.IfElseZero(among)
-	}
-	switch {
-	case w.AVX512():
-		return q.Op("VPSRAQ", nil, x, operand.U8(63))
-	case among != nil:
-		return q.Move(nil, x)
+// signs marks the negative lanes: with all bits on AVX-512, and with the top
+// bit, which AVX2 blends by. That is quicker than a comparison into a mask register.
+func signs(w *vec.Writer, x vec.Vec) vec.Vec {
+	if w.AVX512() {
+		return w.I64.Op("VPSRAQ", nil, x, operand.U8(63))
 	}
 	return x
-}
-
-// noneOf marks the lanes in which a and b share no bit.
-func noneOf(w *vec.Writer, a, b vec.Vec) vec.Mask {
-	q := w.I64
-	if !w.AVX512() {
-		return q.Cmp(nil, q.And(nil, a, b), vec.EQ, q.Const(0))
-	}
-	mask := w.K()
-	w.Instruction(&ir.Instruction{Opcode: "VPTESTNMQ", Operands: []vec.Op{a, b, mask}, Inputs: []vec.Op{a, b}, Outputs: []vec.Op{mask}})
-	return mask
 }
