@@ -192,6 +192,7 @@ func (s *schedule) conclude() {
 		columns[rateResult].Floats[row] = p.perSecond(mean)
 		columns[rateErrorResult].Floats[row] = p.perSecond(math.Sqrt(variance / sum.n))
 		columns[spikesResult].Ints[row] = sum.spikes
+		columns[substepsResult].Ints[row] = p.substeps
 		columns[cvResult].Floats[row], columns[intervalResult].Floats[row] = sum.cv.value(), sum.interval.value()
 		if sum.spikes > 0 {
 			columns[firstResult].Floats[row] = sum.first

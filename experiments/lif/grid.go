@@ -10,7 +10,7 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
 
-// grid is a population in terms of steps.
+// grid is a population in terms of the kernel's steps, which are substeps if it has any.
 type grid struct {
 	neuron.Grid
 	step                       neuron.Propagator
@@ -22,14 +22,14 @@ type grid struct {
 var noiseKey = rng.NewKey("lif/noise")
 
 func (m *model) prepareGrid() error {
-	if m.Grid = neuron.NewGrid(m.dt); m.method == neuron.Event {
+	if m.Grid = neuron.NewGrid(m.dt).Split(m.substeps); m.method == neuron.Event {
 		return nil
 	}
-	if m.step = neuron.Propagate(m.method, m.Tau, m.dt, m.drive.Cycles); !m.step.Stable() {
+	if m.step = neuron.Propagate(m.method, m.Tau, m.substep(), m.drive.Cycles); !m.step.Stable() {
 		return fmt.Errorf("%s is unstable with a dt of %g ms and a tau of %g ms: each step multiplies errors by %.3g; lower dt or use method exact",
 			m.method, m.dt, m.Tau, math.Abs(1-m.step.Gain))
 	}
-	steps := func(time float64) int64 { return int64(math.Round(min(time, m.duration) / m.dt)) }
+	steps := func(time float64) int64 { return m.substeps * int64(math.Round(min(time, m.duration)/m.dt)) }
 	m.steps, m.warm, m.on, m.off, m.hold = steps(m.duration), steps(m.warmup), steps(m.drive.On), steps(m.drive.Off), steps(m.Refractory)
 	m.decay = 1 - m.step.Gain
 	// Other methods, crossings and durations meet the same noise; other neurons do not.
@@ -41,22 +41,28 @@ func (m *model) prepareGrid() error {
 	return nil
 }
 
-// tuning is a lane's drift at a time, and how far its threshold is lowered.
+// tuning is a lane's drift at a time, and how far its threshold is lowered. That
+// anticipates the drive to come, so it must end a step before a strong current does.
 func (m *model) tuning(i, now int64) (drift, lowered float64) {
-	current := 0.0
-	if m.on <= now && now < m.off {
-		current = m.current(float64(i))
-	}
-	excess := m.Excess(current)
+	excess := m.excess(i, now)
 	if m.noise > 0 && m.corrected {
-		lowered = min(m.overshoot(excess), m.Threshold-m.Reset)
+		lowered = m.overshoot(min(excess, m.excess(i, min(now+1, m.steps-1))))
+		lowered = min(lowered, m.Threshold-m.Reset)
 	}
 	return -(1 - m.decay) * (excess + lowered), lowered
 }
 
+// excess is how far above the threshold a neuron's current would take it, in the step from now.
+func (m *model) excess(i, now int64) float64 {
+	if m.on <= now && now < m.off {
+		return m.Excess(m.current(float64(i)))
+	}
+	return m.Excess(0)
+}
+
 // wave is the sine's part in the steps from now on.
 func (m *model) wave(now int64) membrane.Wave {
-	turns := float64(m.drive.Cycles * m.dt)
+	turns := float64(m.drive.Cycles * m.substep())
 	part := func(step float64) (sin, cos float64) {
 		whole := float64(turns * step) // its rounding error is put back, so the phase holds in long runs
 		s, c := fmath.SincosTurns(whole - math.Round(whole) + math.FMA(turns, step, -whole))
@@ -170,7 +176,7 @@ func (w *worker) setWaves(now int64, due bool) {
 
 func (g *grid) nextChange(now int64) int64 {
 	next := g.steps
-	for _, time := range [...]int64{g.warm, g.on, g.off} {
+	for _, time := range [...]int64{g.warm, g.on - 1, g.on, g.off - 1, g.off} {
 		if time > now {
 			next = min(next, time)
 		}
@@ -190,7 +196,7 @@ func (w *worker) attend(s *stretch, now int64) {
 			s.sumUp(&a, &lanes[i].warmup, &rest)
 			w.finish(s.piece, s.offset+int64(s.lane+i), &a)
 		}
-	case s.on, s.off:
+	case s.on - 1, s.on, s.off - 1, s.off:
 		for i := range lanes {
 			drift, lowered := s.tuning(s.offset+int64(s.lane+i), now)
 			w.block.Retune(s.lane+i, drift, s.Threshold-s.Reset-lowered)

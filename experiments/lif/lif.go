@@ -41,6 +41,8 @@ var Kind = &experiments.Kind{
 			Doc: "A neuron's mean interval, averaged over neurons with two spikes or more after the warm-up."},
 		firstResult: {Name: "first_spike_ms", Label: "first spike", Type: experiments.Float, Unit: experiments.Millisecond,
 			Doc: "The time of the run's earliest spike; null if there is none."},
+		substepsResult: {Name: "substeps", Type: experiments.Int, Minor: true,
+			Doc: "Into how many parts `exact` split each step, to keep corrected crossings accurate. Mostly 1."},
 	},
 	Tables: []experiments.Table{
 		spikesTable: neuron.SpikesTable(roughRate),
@@ -64,6 +66,7 @@ const (
 	cvResult
 	intervalResult
 	firstResult
+	substepsResult
 )
 
 const (
@@ -87,7 +90,7 @@ func size(name, doc string) experiments.Param {
 const doc = "tau · dv/dt = −(v − v_rest) + I(t) + noise · √tau · ξ(t), from v = `v_rest`. " +
 	"When v passes `threshold` the neuron spikes, and v is held at `v_reset` for `refractory`.\n\n" +
 	"On the grid a spike is stamped at the end of its step, and `duration`, `warmup`, `refractory` and the pulse's times " +
-	"must be whole numbers of steps. A method that is unstable at `dt` gives a failed run. " +
+	"must be whole numbers of steps. With noise, `exact` splits steps that are too coarse for a right rate; see `substeps`. A method that is unstable at `dt` gives a failed run. " +
 	"A run may take up to 10^18 neuron-steps.\n\n" +
 	"The theory is the stationary rate, averaged over the spread: the closed form, or Siegert's with noise. " +
 	"There is none under a pulse or a sine."
@@ -125,7 +128,12 @@ func resolve(d *experiments.Draft) error {
 	if err := neuron.ResolveClock(d, neuron.Refractory.Name, neuron.PulseStart.Name, neuron.PulseEnd.Name); err != nil {
 		return err
 	}
-	if work := float64(d.Int("neurons")) * float64(neuron.Steps(&d.Cell, neuron.Duration.Name)); work > maxCount {
+	p := populationOf(&d.Cell)
+	if p.substeps > maxSubsteps {
+		return experiments.ParamErrorf(neuron.Blame(d, "dt", "v_reset", "noise"),
+			"dt of %s is over 10^4 times too long for a right rate with this noise, drive and reset; lower dt or v_reset, or set crossing to grid", d.Format("dt"))
+	}
+	if work := float64(p.neurons) * p.duration / p.substep(); work > maxCount {
 		return experiments.ParamErrorf("neurons", "%.3g neuron-steps are over the limit of 10^18 a run; lower neurons or duration", work)
 	}
 	return nil
@@ -170,5 +178,5 @@ func (p *population) nanosPerNeuron() float64 {
 	if p.drive.Amplitude != 0 {
 		perStep += 0.045
 	}
-	return math.FMA(perStep, p.duration/p.dt, setup)
+	return math.FMA(perStep, p.duration/p.substep(), setup)
 }

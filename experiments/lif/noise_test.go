@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -65,6 +67,58 @@ func TestGridCrossingsWithEulerHaveBrian2sBias(t *testing.T) {
 func TestCorrectionFollowsAPulse(t *testing.T) {
 	p := params{"current": 30, "noise": 2, "refractory": 2, "dt": 0.5, "pulse_start": 100, "neurons": 500}
 	expectRate(t, p, 112.376, 0.002)
+}
+
+func TestRateIsSiegertsWhereOneStepIsTooCoarse(t *testing.T) {
+	for _, p := range []params{
+		{"current": 200, "noise": 0.2, "duration": 1000},                               // locks to the grid
+		{"current": 60, "noise": 2, "dt": 1, "duration": 1000},                         // three steps an interval
+		{"current": 20, "noise": 10, "v_reset": 14, "duration": 1000, "neurons": 9600}, // one step's noise spans the reset
+		{"current": 20, "noise": 2, "v_reset": 14.9, "refractory": 2, "duration": 1000},
+		{"current": 10, "noise": 20, "dt": 10, "neurons": 1920},
+	} {
+		p = with(params{"neurons": 96}, p)
+		expectRate(t, p, theoryRate(kindtest.Cell(t, Kind, p)), 0.004)
+	}
+}
+
+// There is no theory here, so the reference is a step at which nothing is split.
+func TestRateUnderASineOrAShortPulseDoesNotDependOnTheStep(t *testing.T) {
+	for _, p := range []params{
+		{"current": 10, "ac_amplitude": 45, "ac_frequency": 10, "duration": 200, "warmup": 100, "neurons": 9600},
+		{"current": 130, "pulse_start": 1, "pulse_end": 2.2, "duration": 3, "warmup": 0, "neurons": 1e6},
+	} {
+		p = with(p, params{"noise": 5, "refractory": 2})
+		if testing.Short() || isa.Current() == isa.Portable {
+			t.Skip("takes billions of steps")
+		}
+		fine := kindtest.Run(t, Kind, with(p, params{"dt": 0.004}), 1)
+		expectRate(t, p, fine.Mean("rate_hz"), 0.004)
+	}
+}
+
+func TestSubstepsKeepTheVoltageOnTheGridAndTheHoldWhole(t *testing.T) {
+	o := record(t, params{"current": 30, "noise": 10, "v_reset": 14, "refractory": 2, "duration": 100, "dt": 0.2})
+	if got := o.Mean("substeps"); got != 8 {
+		t.Fatalf("%v substeps", got)
+	}
+	times, spikes := o.column("voltage", 1), o.spikes()
+	if len(times) != 501 || times[179] != 35.8 || float64(len(spikes)) != o.Mean("spikes") || len(spikes) < 10 {
+		t.Fatalf("%d samples and %d spikes", len(times), len(spikes))
+	}
+	for k, v := range o.voltages() {
+		held := slices.ContainsFunc(spikes, func(spike float64) bool { return spike <= times[k] && times[k] <= spike+2+1e-9 })
+		if held != (v == 14) {
+			t.Errorf("v is %v at %v ms", v, times[k])
+		}
+	}
+}
+
+func TestStepFarTooCoarseIsRefused(t *testing.T) {
+	_, err := Kind.CellOf(params{"noise": 10, "v_reset": 14.999})
+	if err == nil || !strings.Contains(err.Error(), "lower dt or v_reset") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestFreeVoltageHasTheStatedDeviation(t *testing.T) {

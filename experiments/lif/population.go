@@ -16,16 +16,22 @@ type population struct {
 	duration, dt, warmup float64
 	method               string
 	corrected            bool
+	// substeps is how many steps of the kernel make one of dt.
+	substeps int64
 }
 
 func populationOf(c *experiments.Cell) population {
-	return population{
+	p := population{
 		Membrane: neuron.MembraneOf(c), drive: neuron.DriveOf(c),
 		neurons: int64(c.Int("neurons")), spread: c.Float("current_spread"), noise: c.Float("noise"),
 		duration: c.Float(neuron.Duration.Name), dt: c.Float(neuron.Dt.Name), warmup: c.Float(neuron.Warmup.Name),
 		method: c.Text("method"), corrected: c.Text("crossing") == corrected,
 	}
+	p.substeps = int64(min(p.substepsNeeded(), maxSubsteps+1))
+	return p
 }
+
+func (p *population) substep() float64 { return p.dt / float64(p.substeps) }
 
 // current is that of neuron i.
 func (p *population) current(i float64) float64 {
@@ -54,7 +60,7 @@ func roughRate(c *experiments.Cell) float64 {
 	p.noise += math.Abs(p.drive.Amplitude)
 	rate := share*p.stationaryRate() + (1-share)*p.Rate(0, p.noise)
 	if p.method != neuron.Event {
-		return min(rate, 1000/p.dt)
+		return min(rate, 1000/p.substep())
 	}
 	return rate
 }

@@ -71,11 +71,11 @@ func (w *worker) writeSpikes() {
 
 func (w *worker) recordTrace(s *stretch, start int64, lane int, gaps []float64) {
 	r, threshold, reset := w.rowsOf(voltageTable, s.piece), s.Threshold-w.lanes[lane].lowered, w.block.Reset(lane)
-	for k, gap := range gaps {
-		v := threshold - gap
-		if gap == reset {
+	for k := s.substeps - 1 - start%s.substeps; k < int64(len(gaps)); k += s.substeps {
+		v := threshold - gaps[k]
+		if gaps[k] == reset {
 			v = s.Reset
 		}
-		r.addVoltage(s.offset+int64(lane), s.Time(start+1+int64(k)), v)
+		r.addVoltage(s.offset+int64(lane), s.Time(start+1+k), v)
 	}
 }

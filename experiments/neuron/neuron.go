@@ -143,6 +143,9 @@ func NewGrid(dt float64) Grid {
 	return Grid{dt, 1}
 }
 
+// Split is the grid with n steps in each of this one's.
+func (g Grid) Split(n int64) Grid { return Grid{g.ticks, g.ticksPerMs * float64(n)} }
+
 // Time is the time after so many steps.
 func (g Grid) Time(steps int64) float64 { return float64(steps) * g.ticks / g.ticksPerMs }
 
