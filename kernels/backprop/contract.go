@@ -61,49 +61,67 @@ func plan(out, a, b matrix, rows, cols, depth, lanes int) contraction {
 func contractGo(c *contraction) {
 	var sums [MostLanes]float64
 	for i := range c.outer.count {
-		for j := range c.inner.count {
-			a, b := c.a[(i*c.outer.a+j*c.inner.a)/8:], c.b[(i*c.outer.b+j*c.inner.b)/8:]
-			out, results := c.out[(i*c.outer.out+j*c.inner.out)/8:], sums[:c.lanes]
-			for lane := 0; lane < c.lanes; lane += laneStep {
-				if c.mode == spread {
-					spreadSums((*octet)(sums[lane:]), a, b[lane:], c.depth)
-				} else {
-					laneSums((*octet)(sums[lane:]), a[lane:], b[lane:], c.depth)
+		a, b, out := i*c.outer.a>>3, i*c.outer.b>>3, i*c.outer.out>>3
+		for range c.inner.count {
+			switch results := c.out[out:]; {
+			case c.lanes == 1:
+				results[0] = c.onto(results[0], c.singleSum(a, b))
+			case c.mode == summed:
+				c.laneSums(sums[:c.lanes], a, b)
+				results[0] = c.onto(results[0], total(sums[:c.lanes]))
+			case !c.adds:
+				c.laneSums(results[:c.lanes], a, b)
+			default:
+				c.laneSums(sums[:c.lanes], a, b)
+				for lane, sum := range sums[:c.lanes] {
+					results[lane] += sum
 				}
 			}
-			if c.mode == summed {
-				sums[0], results = total(results), sums[:1]
-			}
-			for lane, sum := range results {
-				if c.adds {
-					sum += out[lane]
-				}
-				out[lane] = sum
-			}
+			a, b, out = a+c.inner.a>>3, b+c.inner.b>>3, out+c.inner.out>>3
 		}
 	}
 }
 
-type octet = [laneStep]float64
-
-func laneSums(sums *octet, a, b []float64, depth axis) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float64
-	for k := range depth.count {
-		x, y := (*octet)(a[k*depth.a>>3:]), (*octet)(b[k*depth.b>>3:])
-		s0, s1, s2, s3 = math.FMA(x[0], y[0], s0), math.FMA(x[1], y[1], s1), math.FMA(x[2], y[2], s2), math.FMA(x[3], y[3], s3)
-		s4, s5, s6, s7 = math.FMA(x[4], y[4], s4), math.FMA(x[5], y[5], s5), math.FMA(x[6], y[6], s6), math.FMA(x[7], y[7], s7)
+func (c *contraction) onto(earlier, sum float64) float64 {
+	if c.adds {
+		return sum + earlier
 	}
-	*sums = octet{s0, s1, s2, s3, s4, s5, s6, s7}
+	return sum
 }
 
-func spreadSums(sums *octet, a, b []float64, depth axis) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float64
-	for k := range depth.count {
-		x, y := a[k*depth.a>>3], (*octet)(b[k*depth.b>>3:])
-		s0, s1, s2, s3 = math.FMA(x, y[0], s0), math.FMA(x, y[1], s1), math.FMA(x, y[2], s2), math.FMA(x, y[3], s3)
-		s4, s5, s6, s7 = math.FMA(x, y[4], s4), math.FMA(x, y[5], s5), math.FMA(x, y[6], s6), math.FMA(x, y[7], s7)
+// singleSum is the sum over the depth that starts at these places in a and b.
+func (c *contraction) singleSum(a, b int) (sum float64) {
+	for range c.depth.count {
+		sum = math.FMA(c.a[a], c.b[b], sum)
+		a, b = a+c.depth.a>>3, b+c.depth.b>>3
 	}
-	*sums = octet{s0, s1, s2, s3, s4, s5, s6, s7}
+	return sum
+}
+
+// laneSums is singleSum in each lane.
+func (c *contraction) laneSums(sums []float64, firstA, firstB int) {
+	for lane := 0; lane < len(sums); lane += laneStep {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float64
+		a, b := firstA, firstB+lane
+		if c.mode == spread {
+			for range c.depth.count {
+				x, y := c.a[a], c.b[b:b+laneStep:b+laneStep]
+				s0, s1, s2, s3 = math.FMA(x, y[0], s0), math.FMA(x, y[1], s1), math.FMA(x, y[2], s2), math.FMA(x, y[3], s3)
+				s4, s5, s6, s7 = math.FMA(x, y[4], s4), math.FMA(x, y[5], s5), math.FMA(x, y[6], s6), math.FMA(x, y[7], s7)
+				a, b = a+c.depth.a>>3, b+c.depth.b>>3
+			}
+		} else {
+			a += lane
+			for range c.depth.count {
+				x, y := c.a[a:a+laneStep:a+laneStep], c.b[b:b+laneStep:b+laneStep]
+				s0, s1, s2, s3 = math.FMA(x[0], y[0], s0), math.FMA(x[1], y[1], s1), math.FMA(x[2], y[2], s2), math.FMA(x[3], y[3], s3)
+				s4, s5, s6, s7 = math.FMA(x[4], y[4], s4), math.FMA(x[5], y[5], s5), math.FMA(x[6], y[6], s6), math.FMA(x[7], y[7], s7)
+				a, b = a+c.depth.a>>3, b+c.depth.b>>3
+			}
+		}
+		s := sums[lane : lane+laneStep : lane+laneStep]
+		s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
 }
 
 // total folds the lanes onto the first eight, and then halves those.

@@ -1,5 +1,7 @@
 package backprop
 
+import "github.com/neurosweep/neurosweep/kernels/isa"
+
 // MostLanes is the most values in a group, and so the most runs in a [Net].
 const MostLanes = 32
 
@@ -50,7 +52,8 @@ func (c *Config) Lanes() int {
 // layout counts in elements, which are groups of lanes in the wide arrays.
 type layout struct {
 	across across
-	lanes  int
+	// lanes is a multiple of step. That is laneStep, or 1 where plain Go takes few runs in turn.
+	lanes, step int
 	// inputs is per point, units is the hidden ones, and top what feeds the output unit.
 	inputs, units, top int
 	// These are the rows of all batches, of each, and of one pass through the kernels.
@@ -60,10 +63,12 @@ type layout struct {
 }
 
 func newLayout(c *Config, runs int) layout {
-	l := layout{across: c.across(), inputs: c.Width(), units: c.Hidden, top: c.top(), batchRows: c.Batch}
+	l := layout{across: c.across(), step: laneStep, inputs: c.Width(), units: c.Hidden, top: c.top(), batchRows: c.Batch}
 	switch l.across {
 	case acrossRuns:
-		l.lanes = min(padded(runs), MostLanes)
+		if l.lanes = min(roundUp(runs, laneStep), MostLanes); runs < laneStep/2 && isa.Current() == isa.Portable {
+			l.lanes, l.step = 1, 1
+		}
 		l.inputSize, l.weightSize, l.labelSize = l.lanes, l.lanes, l.lanes
 	case acrossPoints:
 		l.lanes, l.batchRows = split(c.Batch)
@@ -86,14 +91,14 @@ func newLayout(c *Config, runs int) layout {
 // split divides n values into equal groups with little padding.
 func split(n int) (lanes, groups int) {
 	groups = ceilDiv(n, MostLanes)
-	return padded(ceilDiv(n, groups)), groups
+	return roundUp(ceilDiv(n, groups), laneStep), groups
 }
 
 // hiddenWeights is the values in the hidden layer, indexed [input][unit].
 func (l *layout) hiddenWeights() int { return l.inputs * l.units * l.weightSize }
 
 // weights is the values in both layers. The output unit's come last.
-func (l *layout) weights() int { return padded(l.hiddenWeights() + l.top*l.weightSize) }
+func (l *layout) weights() int { return roundUp(l.hiddenWeights()+l.top*l.weightSize, l.step) }
 
 // Bytes bounds the memory of a [Net].
 func (c *Config) Bytes() int64 {
@@ -103,5 +108,4 @@ func (c *Config) Bytes() int64 {
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
-// padded rounds a count up to a multiple of laneStep.
-func padded(n int) int { return ceilDiv(n, laneStep) * laneStep }
+func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }

@@ -84,7 +84,7 @@ func (n *Net) Configure(c Config, runs int) {
 	size, rows := n.layout.weights(), n.tileRows
 	n.weights, n.velocity, n.pull = linear.Zeroed(n.weights, size), linear.Zeroed(n.velocity, size), linear.Zeroed(n.pull, size)
 	n.activity, n.deltas = linear.Zeroed(n.activity, (n.units+1)*rows*n.lanes), linear.Zeroed(n.deltas, n.units*rows*n.lanes)
-	n.outputs = linear.Zeroed(n.outputs, padded(rows*n.labelSize))
+	n.outputs = linear.Zeroed(n.outputs, roundUp(rows*n.labelSize, n.step))
 	n.labels = linear.Zeroed(n.labels, len(n.outputs))
 
 	n.constant = linear.Zeroed(n.constant, n.lanes)

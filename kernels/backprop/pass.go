@@ -9,7 +9,7 @@ func (n *Net) Epoch() error {
 		n.epochs[slot]++
 	}
 	if n.config.Batch == n.config.Points { // one pass scores this step and finds the next
-		n.step()
+		n.descend()
 		n.tally = tally{}
 		return n.pass(0, n.rows, true)
 	}
@@ -17,7 +17,7 @@ func (n *Net) Epoch() error {
 		if err := n.pass(first, first+n.batchRows, true); err != nil {
 			return err
 		}
-		n.step()
+		n.descend()
 	}
 	return n.Evaluate()
 }
@@ -28,7 +28,7 @@ func (n *Net) Evaluate() error {
 	return n.pass(0, n.rows, false)
 }
 
-func (n *Net) step() { descend(n.weights, n.velocity, n.pull, 2*n.config.Rate, n.config.Momentum) }
+func (n *Net) descend() { descend(n.weights, n.velocity, n.pull, 2*n.config.Rate, n.config.Momentum) }
 
 // pass tallies some rows, and may find their gradient, a tile at a time.
 func (n *Net) pass(from, to int, learn bool) error {
@@ -68,7 +68,7 @@ func (n *Net) forward(labels []float64) {
 	}
 	contract(&t.outputSums)
 	n.output.activate(t.outputs)
-	compare(t.outputs, labels, n.output, &n.tally, max(n.labelSize, laneStep))
+	compare(t.outputs, labels, n.output, &n.tally, max(n.labelSize, n.step))
 }
 
 func (n *Net) backward(adds bool) {
@@ -103,7 +103,7 @@ type tile struct {
 
 func (n *Net) planTile(rows int) {
 	t, lanes, size := &n.tile, n.lanes, n.weightSize
-	t.rows, t.activity, t.outputs = rows, n.activity[:n.units*rows*lanes], n.outputs[:padded(rows*n.labelSize)]
+	t.rows, t.activity, t.outputs = rows, n.activity[:n.units*rows*lanes], n.outputs[:roundUp(rows*n.labelSize, n.step)]
 	if padding := rows * n.labelSize; padding < len(t.outputs) {
 		clear(t.outputs[padding:])
 		clear(n.labels[padding:])
@@ -112,11 +112,11 @@ func (n *Net) planTile(rows int) {
 		copy(n.activity[(n.units*rows+row)*lanes:], n.constant)
 	}
 
-	x := matrix{n.x, n.inputs * n.inputSize, n.inputSize, n.inputSize > 1}
-	hiddenLayer := func(data []float64) matrix { return matrix{data, n.units * size, size, size > 1} }
-	outputUnit := func(data []float64) matrix { return matrix{data[n.hiddenWeights():], size, 0, size > 1} }
+	x := matrix{n.x, n.inputs * n.inputSize, n.inputSize, n.inputSize == lanes}
+	hiddenLayer := func(data []float64) matrix { return matrix{data, n.units * size, size, size == lanes} }
+	outputUnit := func(data []float64) matrix { return matrix{data[n.hiddenWeights():], size, 0, size == lanes} }
 	perUnit := func(data []float64) matrix { return matrix{data, lanes, rows * lanes, true} }
-	outputs, top := matrix{n.outputs, n.labelSize, 0, n.labelSize > 1}, x
+	outputs, top := matrix{n.outputs, n.labelSize, 0, n.labelSize == lanes}, x
 	if n.units > 0 {
 		top = perUnit(n.activity)
 		t.hiddenSums = plan(top, x, hiddenLayer(n.weights), rows, n.units, n.inputs, lanes)

@@ -19,7 +19,7 @@ const (
 
 // Of is a hidden unit's output for a weighted sum.
 func (a Activation) Of(sum float64) float64 {
-	sums := octet{sum}
+	sums := [laneStep]float64{sum}
 	units[a].activate(sums[:])
 	return sums[0]
 }
@@ -49,7 +49,7 @@ var (
 	velocityFloor = 0x1p-400
 )
 
-// The kernels below take multiples of laneStep values.
+// The vector forms of the kernels below take multiples of laneStep values.
 
 func (u *unit) activate(x []float64) {
 	if u.rectifies {

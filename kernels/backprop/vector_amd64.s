@@ -503,26 +503,28 @@ inner36:
 	MOVQ   R9, R14
 
 depth37:
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
 	MOVQ        R13, R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y0
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y1
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y1
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y2
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y3
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y3
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y4
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y5
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y4
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y5
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y6
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y6
 	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y7
+	VFMADD231PD Y9, Y8, Y7
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
@@ -647,7 +649,7 @@ other1:
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
-	SUBQ $+1, SI
+	SUBQ $+6, SI
 	JL   done50
 
 loop49:
@@ -666,21 +668,41 @@ inner51:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
 	MOVQ   contraction_depth+0(AX), R12
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
 depth52:
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
 	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y8
-	VFMADD231PD  (R14), Y8, Y0
-	VFMADD231PD  32(R14), Y8, Y1
-	VFMADD231PD  64(R14), Y8, Y2
-	VFMADD231PD  96(R14), Y8, Y3
-	VFMADD231PD  128(R14), Y8, Y4
-	VFMADD231PD  160(R14), Y8, Y5
-	VFMADD231PD  192(R14), Y8, Y6
-	VFMADD231PD  224(R14), Y8, Y7
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         contraction_depth+8(AX), R13
 	ADDQ         contraction_depth+16(AX), R14
 	DECQ         R12
@@ -689,22 +711,361 @@ depth52:
 	JEQ          store53
 	VADDPD       (R11), Y0, Y0
 	VADDPD       32(R11), Y1, Y1
-	VADDPD       64(R11), Y2, Y2
-	VADDPD       96(R11), Y3, Y3
-	VADDPD       128(R11), Y4, Y4
-	VADDPD       160(R11), Y5, Y5
-	VADDPD       192(R11), Y6, Y6
-	VADDPD       224(R11), Y7, Y7
 
 store53:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store54
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store54:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store55
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store55:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store56
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store56:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store57
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+
+store57:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store58
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+
+store58:
+	VMOVUPS Y10, (R11)
+	VMOVUPS Y11, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth59:
+	VMOVUPS      64(R14), Y12
+	VMOVUPS      96(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth59
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store60
+	VADDPD       64(R11), Y0, Y0
+	VADDPD       96(R11), Y1, Y1
+
+store60:
+	VMOVUPS Y0, 64(R11)
+	VMOVUPS Y1, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store61
+	VADDPD  64(R11), Y2, Y2
+	VADDPD  96(R11), Y3, Y3
+
+store61:
 	VMOVUPS Y2, 64(R11)
 	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store62
+	VADDPD  64(R11), Y4, Y4
+	VADDPD  96(R11), Y5, Y5
+
+store62:
+	VMOVUPS Y4, 64(R11)
+	VMOVUPS Y5, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store63
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store63:
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store64
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+
+store64:
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store65
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store65:
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth66:
+	VMOVUPS      128(R14), Y12
+	VMOVUPS      160(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth66
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store67
+	VADDPD       128(R11), Y0, Y0
+	VADDPD       160(R11), Y1, Y1
+
+store67:
+	VMOVUPS Y0, 128(R11)
+	VMOVUPS Y1, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store68
+	VADDPD  128(R11), Y2, Y2
+	VADDPD  160(R11), Y3, Y3
+
+store68:
+	VMOVUPS Y2, 128(R11)
+	VMOVUPS Y3, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store69
+	VADDPD  128(R11), Y4, Y4
+	VADDPD  160(R11), Y5, Y5
+
+store69:
 	VMOVUPS Y4, 128(R11)
 	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store70
+	VADDPD  128(R11), Y6, Y6
+	VADDPD  160(R11), Y7, Y7
+
+store70:
+	VMOVUPS Y6, 128(R11)
+	VMOVUPS Y7, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store71
+	VADDPD  128(R11), Y8, Y8
+	VADDPD  160(R11), Y9, Y9
+
+store71:
+	VMOVUPS Y8, 128(R11)
+	VMOVUPS Y9, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store72
+	VADDPD  128(R11), Y10, Y10
+	VADDPD  160(R11), Y11, Y11
+
+store72:
+	VMOVUPS Y10, 128(R11)
+	VMOVUPS Y11, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth73:
+	VMOVUPS      192(R14), Y12
+	VMOVUPS      224(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth73
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store74
+	VADDPD       192(R11), Y0, Y0
+	VADDPD       224(R11), Y1, Y1
+
+store74:
+	VMOVUPS Y0, 192(R11)
+	VMOVUPS Y1, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store75
+	VADDPD  192(R11), Y2, Y2
+	VADDPD  224(R11), Y3, Y3
+
+store75:
+	VMOVUPS Y2, 192(R11)
+	VMOVUPS Y3, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store76
+	VADDPD  192(R11), Y4, Y4
+	VADDPD  224(R11), Y5, Y5
+
+store76:
+	VMOVUPS Y4, 192(R11)
+	VMOVUPS Y5, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store77
+	VADDPD  192(R11), Y6, Y6
+	VADDPD  224(R11), Y7, Y7
+
+store77:
 	VMOVUPS Y6, 192(R11)
 	VMOVUPS Y7, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store78
+	VADDPD  192(R11), Y8, Y8
+	VADDPD  224(R11), Y9, Y9
+
+store78:
+	VMOVUPS Y8, 192(R11)
+	VMOVUPS Y9, 224(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store79
+	VADDPD  192(R11), Y10, Y10
+	VADDPD  224(R11), Y11, Y11
+
+store79:
+	VMOVUPS Y10, 192(R11)
+	VMOVUPS Y11, 224(R11)
 	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
@@ -714,368 +1075,27 @@ store53:
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+1, SI
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+6, SI
 	JGE     loop49
 
 done50:
-	ADDQ $+1, SI
-	VZEROUPPER
-	RET
-
-other48:
-	CMPQ DX, $+24
-	JNE  other54
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	SUBQ $+2, SI
-	JL   done56
-
-loop55:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner57:
-	MOVQ   R10, R11
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   contraction_depth+0(AX), R12
-	MOVQ   R8, R13
-	MOVQ   R9, R14
-
-depth58:
-	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y12
-	VFMADD231PD  (R14), Y12, Y0
-	VFMADD231PD  32(R14), Y12, Y1
-	VFMADD231PD  64(R14), Y12, Y2
-	VFMADD231PD  96(R14), Y12, Y3
-	VFMADD231PD  128(R14), Y12, Y4
-	VFMADD231PD  160(R14), Y12, Y5
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y12
-	VFMADD231PD  (R14), Y12, Y6
-	VFMADD231PD  32(R14), Y12, Y7
-	VFMADD231PD  64(R14), Y12, Y8
-	VFMADD231PD  96(R14), Y12, Y9
-	VFMADD231PD  128(R14), Y12, Y10
-	VFMADD231PD  160(R14), Y12, Y11
-	ADDQ         contraction_depth+8(AX), R13
-	ADDQ         contraction_depth+16(AX), R14
-	DECQ         R12
-	JNE          depth58
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store59
-	VADDPD       (R11), Y0, Y0
-	VADDPD       32(R11), Y1, Y1
-	VADDPD       64(R11), Y2, Y2
-	VADDPD       96(R11), Y3, Y3
-	VADDPD       128(R11), Y4, Y4
-	VADDPD       160(R11), Y5, Y5
-
-store59:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	VMOVUPS Y4, 128(R11)
-	VMOVUPS Y5, 160(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store60
-	VADDPD  (R11), Y6, Y6
-	VADDPD  32(R11), Y7, Y7
-	VADDPD  64(R11), Y8, Y8
-	VADDPD  96(R11), Y9, Y9
-	VADDPD  128(R11), Y10, Y10
-	VADDPD  160(R11), Y11, Y11
-
-store60:
-	VMOVUPS Y6, (R11)
-	VMOVUPS Y7, 32(R11)
-	VMOVUPS Y8, 64(R11)
-	VMOVUPS Y9, 96(R11)
-	VMOVUPS Y10, 128(R11)
-	VMOVUPS Y11, 160(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner57
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+2, SI
-	JGE     loop55
-
-done56:
-	ADDQ $+2, SI
+	ADDQ $+6, SI
 	SUBQ $+1, SI
-	JL   done62
-
-loop61:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner63:
-	MOVQ   R10, R11
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   contraction_depth+0(AX), R12
-	MOVQ   R8, R13
-	MOVQ   R9, R14
-
-depth64:
-	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y6
-	VFMADD231PD  (R14), Y6, Y0
-	VFMADD231PD  32(R14), Y6, Y1
-	VFMADD231PD  64(R14), Y6, Y2
-	VFMADD231PD  96(R14), Y6, Y3
-	VFMADD231PD  128(R14), Y6, Y4
-	VFMADD231PD  160(R14), Y6, Y5
-	ADDQ         contraction_depth+8(AX), R13
-	ADDQ         contraction_depth+16(AX), R14
-	DECQ         R12
-	JNE          depth64
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store65
-	VADDPD       (R11), Y0, Y0
-	VADDPD       32(R11), Y1, Y1
-	VADDPD       64(R11), Y2, Y2
-	VADDPD       96(R11), Y3, Y3
-	VADDPD       128(R11), Y4, Y4
-	VADDPD       160(R11), Y5, Y5
-
-store65:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	VMOVUPS Y4, 128(R11)
-	VMOVUPS Y5, 160(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner63
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+1, SI
-	JGE     loop61
-
-done62:
-	ADDQ $+1, SI
-	VZEROUPPER
-	RET
-
-other54:
-	CMPQ DX, $+16
-	JNE  other66
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	SUBQ $+3, SI
-	JL   done68
-
-loop67:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner69:
-	MOVQ   R10, R11
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   contraction_depth+0(AX), R12
-	MOVQ   R8, R13
-	MOVQ   R9, R14
-
-depth70:
-	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y12
-	VFMADD231PD  (R14), Y12, Y0
-	VFMADD231PD  32(R14), Y12, Y1
-	VFMADD231PD  64(R14), Y12, Y2
-	VFMADD231PD  96(R14), Y12, Y3
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y12
-	VFMADD231PD  (R14), Y12, Y4
-	VFMADD231PD  32(R14), Y12, Y5
-	VFMADD231PD  64(R14), Y12, Y6
-	VFMADD231PD  96(R14), Y12, Y7
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y12
-	VFMADD231PD  (R14), Y12, Y8
-	VFMADD231PD  32(R14), Y12, Y9
-	VFMADD231PD  64(R14), Y12, Y10
-	VFMADD231PD  96(R14), Y12, Y11
-	ADDQ         contraction_depth+8(AX), R13
-	ADDQ         contraction_depth+16(AX), R14
-	DECQ         R12
-	JNE          depth70
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store71
-	VADDPD       (R11), Y0, Y0
-	VADDPD       32(R11), Y1, Y1
-	VADDPD       64(R11), Y2, Y2
-	VADDPD       96(R11), Y3, Y3
-
-store71:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store72
-	VADDPD  (R11), Y4, Y4
-	VADDPD  32(R11), Y5, Y5
-	VADDPD  64(R11), Y6, Y6
-	VADDPD  96(R11), Y7, Y7
-
-store72:
-	VMOVUPS Y4, (R11)
-	VMOVUPS Y5, 32(R11)
-	VMOVUPS Y6, 64(R11)
-	VMOVUPS Y7, 96(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store73
-	VADDPD  (R11), Y8, Y8
-	VADDPD  32(R11), Y9, Y9
-	VADDPD  64(R11), Y10, Y10
-	VADDPD  96(R11), Y11, Y11
-
-store73:
-	VMOVUPS Y8, (R11)
-	VMOVUPS Y9, 32(R11)
-	VMOVUPS Y10, 64(R11)
-	VMOVUPS Y11, 96(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner69
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+3, SI
-	JGE     loop67
-
-done68:
-	ADDQ $+3, SI
-	SUBQ $+1, SI
-	JL   done75
-
-loop74:
-	MOVQ contraction_inner+0(AX), DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-
-inner76:
-	MOVQ   R10, R11
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   contraction_depth+0(AX), R12
-	MOVQ   R8, R13
-	MOVQ   R9, R14
-
-depth77:
-	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y4
-	VFMADD231PD  (R14), Y4, Y0
-	VFMADD231PD  32(R14), Y4, Y1
-	VFMADD231PD  64(R14), Y4, Y2
-	VFMADD231PD  96(R14), Y4, Y3
-	ADDQ         contraction_depth+8(AX), R13
-	ADDQ         contraction_depth+16(AX), R14
-	DECQ         R12
-	JNE          depth77
-	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store78
-	VADDPD       (R11), Y0, Y0
-	VADDPD       32(R11), Y1, Y1
-	VADDPD       64(R11), Y2, Y2
-	VADDPD       96(R11), Y3, Y3
-
-store78:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	ADDQ    contraction_inner+8(AX), R8
-	ADDQ    contraction_inner+16(AX), R9
-	ADDQ    contraction_inner+24(AX), R10
-	DECQ    DI
-	JNE     inner76
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+1, SI
-	JGE     loop74
-
-done75:
-	ADDQ $+1, SI
-	VZEROUPPER
-	RET
-
-other66:
-	CMPQ DX, $+8
-	JNE  other79
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	SUBQ $+4, SI
 	JL   done81
 
 loop80:
@@ -1103,18 +1123,12 @@ depth83:
 	VPBROADCASTQ (R15), Y8
 	VFMADD231PD  (R14), Y8, Y0
 	VFMADD231PD  32(R14), Y8, Y1
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y8
-	VFMADD231PD  (R14), Y8, Y2
-	VFMADD231PD  32(R14), Y8, Y3
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y8
-	VFMADD231PD  (R14), Y8, Y4
-	VFMADD231PD  32(R14), Y8, Y5
-	ADDQ         contraction_outer+8(AX), R15
-	VPBROADCASTQ (R15), Y8
-	VFMADD231PD  (R14), Y8, Y6
-	VFMADD231PD  32(R14), Y8, Y7
+	VFMADD231PD  64(R14), Y8, Y2
+	VFMADD231PD  96(R14), Y8, Y3
+	VFMADD231PD  128(R14), Y8, Y4
+	VFMADD231PD  160(R14), Y8, Y5
+	VFMADD231PD  192(R14), Y8, Y6
+	VFMADD231PD  224(R14), Y8, Y7
 	ADDQ         contraction_depth+8(AX), R13
 	ADDQ         contraction_depth+16(AX), R14
 	DECQ         R12
@@ -1123,37 +1137,22 @@ depth83:
 	JEQ          store84
 	VADDPD       (R11), Y0, Y0
 	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+	VADDPD       192(R11), Y6, Y6
+	VADDPD       224(R11), Y7, Y7
 
 store84:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store85
-	VADDPD  (R11), Y2, Y2
-	VADDPD  32(R11), Y3, Y3
-
-store85:
-	VMOVUPS Y2, (R11)
-	VMOVUPS Y3, 32(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store86
-	VADDPD  (R11), Y4, Y4
-	VADDPD  32(R11), Y5, Y5
-
-store86:
-	VMOVUPS Y4, (R11)
-	VMOVUPS Y5, 32(R11)
-	ADDQ    contraction_outer+24(AX), R11
-	CMPB    contraction_adds+0(AX), $+0
-	JEQ     store87
-	VADDPD  (R11), Y6, Y6
-	VADDPD  32(R11), Y7, Y7
-
-store87:
-	VMOVUPS Y6, (R11)
-	VMOVUPS Y7, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
 	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
@@ -1163,91 +1162,1103 @@ store87:
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	ADDQ    contraction_outer+8(AX), CX
-	ADDQ    contraction_outer+16(AX), DX
-	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+4, SI
+	SUBQ    $+1, SI
 	JGE     loop80
 
 done81:
-	ADDQ $+4, SI
-	SUBQ $+1, SI
-	JL   done89
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
 
-loop88:
+other48:
+	CMPQ DX, $+24
+	JNE  other85
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+6, SI
+	JL   done87
+
+loop86:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner90:
+inner88:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
 	MOVQ   contraction_depth+0(AX), R12
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth91:
+depth89:
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
 	MOVQ         R13, R15
-	VPBROADCASTQ (R15), Y2
-	VFMADD231PD  (R14), Y2, Y0
-	VFMADD231PD  32(R14), Y2, Y1
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         contraction_depth+8(AX), R13
 	ADDQ         contraction_depth+16(AX), R14
 	DECQ         R12
-	JNE          depth91
+	JNE          depth89
 	CMPB         contraction_adds+0(AX), $+0
-	JEQ          store92
+	JEQ          store90
 	VADDPD       (R11), Y0, Y0
 	VADDPD       32(R11), Y1, Y1
 
-store92:
+store90:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store91
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store91:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store92
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store92:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store93
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store93:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store94
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+
+store94:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store95
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+
+store95:
+	VMOVUPS Y10, (R11)
+	VMOVUPS Y11, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth96:
+	VMOVUPS      64(R14), Y12
+	VMOVUPS      96(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth96
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store97
+	VADDPD       64(R11), Y0, Y0
+	VADDPD       96(R11), Y1, Y1
+
+store97:
+	VMOVUPS Y0, 64(R11)
+	VMOVUPS Y1, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store98
+	VADDPD  64(R11), Y2, Y2
+	VADDPD  96(R11), Y3, Y3
+
+store98:
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store99
+	VADDPD  64(R11), Y4, Y4
+	VADDPD  96(R11), Y5, Y5
+
+store99:
+	VMOVUPS Y4, 64(R11)
+	VMOVUPS Y5, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store100
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store100:
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store101
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+
+store101:
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store102
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store102:
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth103:
+	VMOVUPS      128(R14), Y12
+	VMOVUPS      160(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth103
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store104
+	VADDPD       128(R11), Y0, Y0
+	VADDPD       160(R11), Y1, Y1
+
+store104:
+	VMOVUPS Y0, 128(R11)
+	VMOVUPS Y1, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store105
+	VADDPD  128(R11), Y2, Y2
+	VADDPD  160(R11), Y3, Y3
+
+store105:
+	VMOVUPS Y2, 128(R11)
+	VMOVUPS Y3, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store106
+	VADDPD  128(R11), Y4, Y4
+	VADDPD  160(R11), Y5, Y5
+
+store106:
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store107
+	VADDPD  128(R11), Y6, Y6
+	VADDPD  160(R11), Y7, Y7
+
+store107:
+	VMOVUPS Y6, 128(R11)
+	VMOVUPS Y7, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store108
+	VADDPD  128(R11), Y8, Y8
+	VADDPD  160(R11), Y9, Y9
+
+store108:
+	VMOVUPS Y8, 128(R11)
+	VMOVUPS Y9, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store109
+	VADDPD  128(R11), Y10, Y10
+	VADDPD  160(R11), Y11, Y11
+
+store109:
+	VMOVUPS Y10, 128(R11)
+	VMOVUPS Y11, 160(R11)
 	ADDQ    contraction_outer+24(AX), R11
 	ADDQ    contraction_inner+8(AX), R8
 	ADDQ    contraction_inner+16(AX), R9
 	ADDQ    contraction_inner+24(AX), R10
 	DECQ    DI
-	JNE     inner90
+	JNE     inner88
 	ADDQ    contraction_outer+8(AX), CX
 	ADDQ    contraction_outer+16(AX), DX
 	ADDQ    contraction_outer+24(AX), BX
-	SUBQ    $+1, SI
-	JGE     loop88
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+6, SI
+	JGE     loop86
 
-done89:
-	ADDQ $+1, SI
-	VZEROUPPER
-	RET
+done87:
+	ADDQ $+6, SI
+	SUBQ $+2, SI
+	JL   done111
 
-other79:
-other47:
-	CMPQ CX, $+2
-	JNE  other93
-	CMPQ DX, $+32
-	JNE  other94
-	MOVQ contraction_a+0(AX), CX
-	MOVQ contraction_b+0(AX), DX
-	MOVQ contraction_out+0(AX), BX
-	MOVQ contraction_outer+0(AX), SI
-	SUBQ $+1, SI
-	JL   done96
-
-loop95:
+loop110:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner97:
+inner112:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth113:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y0
+	VFMADD231PD  32(R14), Y12, Y1
+	VFMADD231PD  64(R14), Y12, Y2
+	VFMADD231PD  96(R14), Y12, Y3
+	VFMADD231PD  128(R14), Y12, Y4
+	VFMADD231PD  160(R14), Y12, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y6
+	VFMADD231PD  32(R14), Y12, Y7
+	VFMADD231PD  64(R14), Y12, Y8
+	VFMADD231PD  96(R14), Y12, Y9
+	VFMADD231PD  128(R14), Y12, Y10
+	VFMADD231PD  160(R14), Y12, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth113
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store114
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+
+store114:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store115
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+	VADDPD  128(R11), Y10, Y10
+	VADDPD  160(R11), Y11, Y11
+
+store115:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	VMOVUPS Y10, 128(R11)
+	VMOVUPS Y11, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner112
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+2, SI
+	JGE     loop110
+
+done111:
+	ADDQ $+2, SI
+	SUBQ $+1, SI
+	JL   done117
+
+loop116:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner118:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth119:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y6
+	VFMADD231PD  (R14), Y6, Y0
+	VFMADD231PD  32(R14), Y6, Y1
+	VFMADD231PD  64(R14), Y6, Y2
+	VFMADD231PD  96(R14), Y6, Y3
+	VFMADD231PD  128(R14), Y6, Y4
+	VFMADD231PD  160(R14), Y6, Y5
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth119
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store120
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+	VADDPD       128(R11), Y4, Y4
+	VADDPD       160(R11), Y5, Y5
+
+store120:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner118
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop116
+
+done117:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other85:
+	CMPQ DX, $+16
+	JNE  other121
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+6, SI
+	JL   done123
+
+loop122:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner124:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth125:
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth125
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store126
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store126:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store127
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store127:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store128
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store128:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store129
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store129:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store130
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+
+store130:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store131
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+
+store131:
+	VMOVUPS Y10, (R11)
+	VMOVUPS Y11, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	MOVQ    R10, R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	MOVQ    contraction_depth+0(AX), R12
+	MOVQ    R8, R13
+	MOVQ    R9, R14
+
+depth132:
+	VMOVUPS      64(R14), Y12
+	VMOVUPS      96(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth132
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store133
+	VADDPD       64(R11), Y0, Y0
+	VADDPD       96(R11), Y1, Y1
+
+store133:
+	VMOVUPS Y0, 64(R11)
+	VMOVUPS Y1, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store134
+	VADDPD  64(R11), Y2, Y2
+	VADDPD  96(R11), Y3, Y3
+
+store134:
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store135
+	VADDPD  64(R11), Y4, Y4
+	VADDPD  96(R11), Y5, Y5
+
+store135:
+	VMOVUPS Y4, 64(R11)
+	VMOVUPS Y5, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store136
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store136:
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store137
+	VADDPD  64(R11), Y8, Y8
+	VADDPD  96(R11), Y9, Y9
+
+store137:
+	VMOVUPS Y8, 64(R11)
+	VMOVUPS Y9, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store138
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store138:
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner124
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+6, SI
+	JGE     loop122
+
+done123:
+	ADDQ $+6, SI
+	SUBQ $+3, SI
+	JL   done140
+
+loop139:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner141:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth142:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y0
+	VFMADD231PD  32(R14), Y12, Y1
+	VFMADD231PD  64(R14), Y12, Y2
+	VFMADD231PD  96(R14), Y12, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y4
+	VFMADD231PD  32(R14), Y12, Y5
+	VFMADD231PD  64(R14), Y12, Y6
+	VFMADD231PD  96(R14), Y12, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y12
+	VFMADD231PD  (R14), Y12, Y8
+	VFMADD231PD  32(R14), Y12, Y9
+	VFMADD231PD  64(R14), Y12, Y10
+	VFMADD231PD  96(R14), Y12, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth142
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store143
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+
+store143:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store144
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+	VADDPD  64(R11), Y6, Y6
+	VADDPD  96(R11), Y7, Y7
+
+store144:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	VMOVUPS Y6, 64(R11)
+	VMOVUPS Y7, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store145
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+	VADDPD  64(R11), Y10, Y10
+	VADDPD  96(R11), Y11, Y11
+
+store145:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	VMOVUPS Y10, 64(R11)
+	VMOVUPS Y11, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner141
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+3, SI
+	JGE     loop139
+
+done140:
+	ADDQ $+3, SI
+	SUBQ $+1, SI
+	JL   done147
+
+loop146:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner148:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth149:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y4
+	VFMADD231PD  (R14), Y4, Y0
+	VFMADD231PD  32(R14), Y4, Y1
+	VFMADD231PD  64(R14), Y4, Y2
+	VFMADD231PD  96(R14), Y4, Y3
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth149
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store150
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+	VADDPD       64(R11), Y2, Y2
+	VADDPD       96(R11), Y3, Y3
+
+store150:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner148
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop146
+
+done147:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other121:
+	CMPQ DX, $+8
+	JNE  other151
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+6, SI
+	JL   done153
+
+loop152:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner154:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth155:
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth155
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store156
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store156:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store157
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store157:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store158
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store158:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store159
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store159:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store160
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+
+store160:
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store161
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+
+store161:
+	VMOVUPS Y10, (R11)
+	VMOVUPS Y11, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner154
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+6, SI
+	JGE     loop152
+
+done153:
+	ADDQ $+6, SI
+	SUBQ $+4, SI
+	JL   done163
+
+loop162:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner164:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1261,7 +2272,172 @@ inner97:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth98:
+depth165:
+	VMOVUPS      (R14), Y8
+	VMOVUPS      32(R14), Y9
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	ADDQ         contraction_outer+8(AX), R15
+	VPBROADCASTQ (R15), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth165
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store166
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store166:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store167
+	VADDPD  (R11), Y2, Y2
+	VADDPD  32(R11), Y3, Y3
+
+store167:
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store168
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+
+store168:
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	CMPB    contraction_adds+0(AX), $+0
+	JEQ     store169
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+
+store169:
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner164
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+4, SI
+	JGE     loop162
+
+done163:
+	ADDQ $+4, SI
+	SUBQ $+1, SI
+	JL   done171
+
+loop170:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner172:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth173:
+	MOVQ         R13, R15
+	VPBROADCASTQ (R15), Y2
+	VFMADD231PD  (R14), Y2, Y0
+	VFMADD231PD  32(R14), Y2, Y1
+	ADDQ         contraction_depth+8(AX), R13
+	ADDQ         contraction_depth+16(AX), R14
+	DECQ         R12
+	JNE          depth173
+	CMPB         contraction_adds+0(AX), $+0
+	JEQ          store174
+	VADDPD       (R11), Y0, Y0
+	VADDPD       32(R11), Y1, Y1
+
+store174:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ    contraction_outer+24(AX), R11
+	ADDQ    contraction_inner+8(AX), R8
+	ADDQ    contraction_inner+16(AX), R9
+	ADDQ    contraction_inner+24(AX), R10
+	DECQ    DI
+	JNE     inner172
+	ADDQ    contraction_outer+8(AX), CX
+	ADDQ    contraction_outer+16(AX), DX
+	ADDQ    contraction_outer+24(AX), BX
+	SUBQ    $+1, SI
+	JGE     loop170
+
+done171:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+other151:
+other47:
+	CMPQ CX, $+2
+	JNE  other175
+	CMPQ DX, $+32
+	JNE  other176
+	MOVQ contraction_a+0(AX), CX
+	MOVQ contraction_b+0(AX), DX
+	MOVQ contraction_out+0(AX), BX
+	MOVQ contraction_outer+0(AX), SI
+	SUBQ $+1, SI
+	JL   done178
+
+loop177:
+	MOVQ contraction_inner+0(AX), DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+
+inner179:
+	MOVQ   R10, R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   contraction_depth+0(AX), R12
+	MOVQ   R8, R13
+	MOVQ   R9, R14
+
+depth180:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y8
 	VFMADD231PD (R14), Y8, Y0
@@ -1282,7 +2458,7 @@ depth98:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth98
+	JNE         depth180
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y0, Y0
@@ -1295,45 +2471,45 @@ depth98:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store99
+	JEQ         store181
 	VADDSD      (R11), X0, X0
 
-store99:
+store181:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner97
+	JNE    inner179
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+1, SI
-	JGE    loop95
+	JGE    loop177
 
-done96:
+done178:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other94:
+other176:
 	CMPQ DX, $+24
-	JNE  other100
+	JNE  other182
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
 	SUBQ $+2, SI
-	JL   done102
+	JL   done184
 
-loop101:
+loop183:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner103:
+inner185:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1351,7 +2527,7 @@ inner103:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth104:
+depth186:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y12
 	VFMADD231PD (R14), Y12, Y0
@@ -1381,7 +2557,7 @@ depth104:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth104
+	JNE         depth186
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y0, Y0
@@ -1392,10 +2568,10 @@ depth104:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store105
+	JEQ         store187
 	VADDSD      (R11), X0, X0
 
-store105:
+store187:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y8, Y6, Y6
@@ -1408,17 +2584,17 @@ store105:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store106
+	JEQ        store188
 	VADDSD     (R11), X0, X0
 
-store106:
+store188:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner103
+	JNE    inner185
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
@@ -1426,20 +2602,20 @@ store106:
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+2, SI
-	JGE    loop101
+	JGE    loop183
 
-done102:
+done184:
 	ADDQ $+2, SI
 	SUBQ $+1, SI
-	JL   done108
+	JL   done190
 
-loop107:
+loop189:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner109:
+inner191:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1451,7 +2627,7 @@ inner109:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth110:
+depth192:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y6
 	VFMADD231PD (R14), Y6, Y0
@@ -1468,7 +2644,7 @@ depth110:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth110
+	JNE         depth192
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y0, Y0
@@ -1479,45 +2655,45 @@ depth110:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store111
+	JEQ         store193
 	VADDSD      (R11), X0, X0
 
-store111:
+store193:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner109
+	JNE    inner191
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+1, SI
-	JGE    loop107
+	JGE    loop189
 
-done108:
+done190:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other100:
+other182:
 	CMPQ DX, $+16
-	JNE  other112
+	JNE  other194
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
 	SUBQ $+3, SI
-	JL   done114
+	JL   done196
 
-loop113:
+loop195:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner115:
+inner197:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1535,7 +2711,7 @@ inner115:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth116:
+depth198:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y12
 	VFMADD231PD (R14), Y12, Y0
@@ -1566,7 +2742,7 @@ depth116:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth116
+	JNE         depth198
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y1, Y0, Y0
@@ -1575,10 +2751,10 @@ depth116:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store117
+	JEQ         store199
 	VADDSD      (R11), X0, X0
 
-store117:
+store199:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y6, Y4, Y4
@@ -1589,10 +2765,10 @@ store117:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store118
+	JEQ        store200
 	VADDSD     (R11), X0, X0
 
-store118:
+store200:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y10, Y8, Y8
@@ -1603,17 +2779,17 @@ store118:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store119
+	JEQ        store201
 	VADDSD     (R11), X0, X0
 
-store119:
+store201:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner115
+	JNE    inner197
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
@@ -1624,20 +2800,20 @@ store119:
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+3, SI
-	JGE    loop113
+	JGE    loop195
 
-done114:
+done196:
 	ADDQ $+3, SI
 	SUBQ $+1, SI
-	JL   done121
+	JL   done203
 
-loop120:
+loop202:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner122:
+inner204:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1647,7 +2823,7 @@ inner122:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth123:
+depth205:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y4
 	VFMADD231PD (R14), Y4, Y0
@@ -1660,7 +2836,7 @@ depth123:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth123
+	JNE         depth205
 	VADDPD      Y2, Y0, Y0
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y1, Y0, Y0
@@ -1669,45 +2845,45 @@ depth123:
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store124
+	JEQ         store206
 	VADDSD      (R11), X0, X0
 
-store124:
+store206:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner122
+	JNE    inner204
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+1, SI
-	JGE    loop120
+	JGE    loop202
 
-done121:
+done203:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other112:
+other194:
 	CMPQ DX, $+8
-	JNE  other125
+	JNE  other207
 	MOVQ contraction_a+0(AX), CX
 	MOVQ contraction_b+0(AX), DX
 	MOVQ contraction_out+0(AX), BX
 	MOVQ contraction_outer+0(AX), SI
 	SUBQ $+4, SI
-	JL   done127
+	JL   done209
 
-loop126:
+loop208:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner128:
+inner210:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1721,41 +2897,43 @@ inner128:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth129:
+depth211:
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
 	MOVQ        R13, R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y0
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y1
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y1
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y2
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y3
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y3
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y4
-	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y5
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y4
+	VMOVUPS     32(R15), Y10
+	VFMADD231PD Y9, Y10, Y5
 	ADDQ        contraction_outer+8(AX), R15
-	VMOVUPS     (R15), Y8
-	VFMADD231PD (R14), Y8, Y6
+	VMOVUPS     (R15), Y10
+	VFMADD231PD Y8, Y10, Y6
 	VMOVUPS     32(R15), Y8
-	VFMADD231PD 32(R14), Y8, Y7
+	VFMADD231PD Y9, Y8, Y7
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth129
+	JNE         depth211
 	VADDPD      Y1, Y0, Y0
 	VPERM2F128  $0x01, Y0, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store130
+	JEQ         store212
 	VADDSD      (R11), X0, X0
 
-store130:
+store212:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y3, Y2, Y2
@@ -1764,10 +2942,10 @@ store130:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store131
+	JEQ        store213
 	VADDSD     (R11), X0, X0
 
-store131:
+store213:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y5, Y4, Y4
@@ -1776,10 +2954,10 @@ store131:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store132
+	JEQ        store214
 	VADDSD     (R11), X0, X0
 
-store132:
+store214:
 	VMOVSD     X0, (R11)
 	ADDQ       contraction_outer+24(AX), R11
 	VADDPD     Y7, Y6, Y6
@@ -1788,17 +2966,17 @@ store132:
 	VPSHUFD    $0x4e, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	CMPB       contraction_adds+0(AX), $+0
-	JEQ        store133
+	JEQ        store215
 	VADDSD     (R11), X0, X0
 
-store133:
+store215:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner128
+	JNE    inner210
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
@@ -1812,20 +2990,20 @@ store133:
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+4, SI
-	JGE    loop126
+	JGE    loop208
 
-done127:
+done209:
 	ADDQ $+4, SI
 	SUBQ $+1, SI
-	JL   done135
+	JL   done217
 
-loop134:
+loop216:
 	MOVQ contraction_inner+0(AX), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 
-inner136:
+inner218:
 	MOVQ   R10, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -1833,7 +3011,7 @@ inner136:
 	MOVQ   R8, R13
 	MOVQ   R9, R14
 
-depth137:
+depth219:
 	MOVQ        R13, R15
 	VMOVUPS     (R15), Y2
 	VFMADD231PD (R14), Y2, Y0
@@ -1842,37 +3020,37 @@ depth137:
 	ADDQ        contraction_depth+8(AX), R13
 	ADDQ        contraction_depth+16(AX), R14
 	DECQ        R12
-	JNE         depth137
+	JNE         depth219
 	VADDPD      Y1, Y0, Y0
 	VPERM2F128  $0x01, Y0, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	VPSHUFD     $0x4e, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	CMPB        contraction_adds+0(AX), $+0
-	JEQ         store138
+	JEQ         store220
 	VADDSD      (R11), X0, X0
 
-store138:
+store220:
 	VMOVSD X0, (R11)
 	ADDQ   contraction_outer+24(AX), R11
 	ADDQ   contraction_inner+8(AX), R8
 	ADDQ   contraction_inner+16(AX), R9
 	ADDQ   contraction_inner+24(AX), R10
 	DECQ   DI
-	JNE    inner136
+	JNE    inner218
 	ADDQ   contraction_outer+8(AX), CX
 	ADDQ   contraction_outer+16(AX), DX
 	ADDQ   contraction_outer+24(AX), BX
 	SUBQ   $+1, SI
-	JGE    loop134
+	JGE    loop216
 
-done135:
+done217:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-other125:
-other93:
+other207:
+other175:
 	VZEROUPPER
 	RET
 

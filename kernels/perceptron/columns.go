@@ -2,8 +2,13 @@ package perceptron
 
 import "math"
 
-// maxNarrow is the most weights that a scan keeps in registers.
-const maxNarrow = 8
+const (
+	// maxNarrow is the most weights that a scan keeps in registers.
+	maxNarrow = 8
+	// With a mistake in every so many points, a plain loop beats a vector scan
+	// of the plane, which must wait for each update.
+	crowded = 6
+)
 
 // configureColumns lays out [group][weight][point of the group]. The last
 // group is filled up with NaN, which is never a mistake.
@@ -37,7 +42,11 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 		before := t.updates
 		for first := 0; first < t.points; first += Group {
 			group, points := t.columns[first*t.width:], min(Group, t.points-first)
-			for i := skipRight(weights, group, 0, points); i < points; i = skipRight(weights, group, i+1, points) {
+			if len(weights) == 3 {
+				t.scanPlane((*[3 * Group]float64)(group), points)
+				continue
+			}
+			for i := range points {
 				if t.rule.mistake(margin(weights, group[i:], Group), group[i]) {
 					t.rule.correct(weights, group[i:], Group)
 					t.updates++
@@ -51,17 +60,20 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 	return left
 }
 
-// skipRight is the first point from i on whose margin is not above 0.
-func skipRight(weights, group []float64, i, points int) int {
-	if len(weights) == 3 { // the plane, unrolled
-		z, w0, w1, w2 := (*[3 * Group]float64)(group), weights[0], weights[1], weights[2]
-		for uint(i) < Group && float64(w0*z[i])+float64(w1*z[Group+i])+float64(w2*z[2*Group+i]) > 0 {
-			i++
+// scanPlane visits a group with its three weights in registers.
+func (t *Trainer) scanPlane(z *[3 * Group]float64, points int) {
+	w, rate, updates := (*[3]float64)(t.weights), t.rule.rate, t.updates
+	w0, w1, w2 := w[0], w[1], w[2]
+	for i := range min(points, Group) {
+		z0, z1, z2 := z[i], z[Group+i], z[2*Group+i]
+		margin := float64(w0*z0) + float64(w1*z1) + float64(w2*z2)
+		if margin > 0 {
+			continue
 		}
-		return i
+		if margin < 0 || t.rule.mistake(margin, z0) {
+			w0, w1, w2 = w0+float64(rate*z0), w1+float64(rate*z1), w2+float64(rate*z2)
+			updates++
+		}
 	}
-	for i < points && margin(weights, group[i:], Group) > 0 {
-		i++
-	}
-	return i
+	w[0], w[1], w[2], t.updates = w0, w1, w2, updates
 }

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// The vector kernels screen a point before they compute its margin. They scale
+// The kernels screen a point before they compute its margin. They scale
 // each row, and the weights, to a length of at most screenLength and round them
 // to int16, so that their product fits an int32. Rounding moves a value by at
 // most ½, and so the product by at most √width·screenLength + width/4. Only a
@@ -34,6 +34,7 @@ func (t *Trainer) configureRows() {
 	t.stride = screenStride(t.width)
 	t.rows, t.screen = zeroed(t.rows, t.points*t.width+slack), zeroed(t.screen, t.points*t.stride)
 	t.packed, t.inTurn = zeroed(t.packed, len(t.weights)), zeroed(t.inTurn, t.points+slack)[:t.points]
+	t.weightPairs = zeroed(t.weightPairs, (t.width+1)/2)
 	step := math.MaxUint64/uint64(t.points) + 1
 	for i := range t.inTurn {
 		t.inTurn[i] = uint64(i) * step
@@ -42,7 +43,7 @@ func (t *Trainer) configureRows() {
 		t.picks = make([]uint64, mostPicks+slack)
 	}
 	width := float64(t.width)
-	t.doubt, t.orderError = int32(math.Sqrt(width)*(screenLength+1)+width/4)+2, (width+8)*0x1p-52
+	t.doubt, t.orderError = int32(math.Sqrt(width)*(screenLength+1)+width/4)+3, (width+8)*0x1p-52
 }
 
 func (t *Trainer) loadRows(x, y []float64) {
@@ -61,56 +62,95 @@ func (t *Trainer) loadRows(x, y []float64) {
 	load(t.tail, safe, len(y)-safe)
 }
 
-// signRowsGo fills a row for each label, from the first on. For the screen,
-// the vector forms also return a bound on any of these points' Σx².
-func signRowsGo(t *Trainer, x, y []float64, first int) float64 {
+// signRowsGo fills a row for each label, from the first on. It returns a bound
+// on any of these points' Σx².
+func signRowsGo(t *Trainer, x, y []float64, first int) (most float64) {
 	for i, label := range y {
-		row := t.rows[(first+i)*t.width:][:t.width]
+		row, squares := t.rows[(first+i)*t.width:][:t.width], 0.0
 		row[0] = label
 		row = row[t.width-t.dims:]
 		for k, input := range x[i*t.dims:][:len(row)] {
-			row[k] = label * input
+			row[k], squares = label*input, squares+input*input
 		}
+		most = max(most, squares)
 	}
-	return 0
+	return most
 }
 
-// fillScreenGo has nothing to do, because visitRowsGo does not screen.
-func fillScreenGo(*Trainer, int, int, float64) {}
+// pair scales and rounds two values, and gives low + high·2^32. Plain Go screens
+// with these: the upper half of pair(a, b)·pair(d, c) is a·c + b·d, or one less.
+func pair(low, high, scale float64) int64 {
+	const rounder, rounderBits = 0x1.8p52, 0x4338 << 48
+	return int64(math.Float64bits(low*scale+rounder) - rounderBits + math.Float64bits(high*scale+rounder)<<32)
+}
+
+func fillScreenGo(t *Trainer, first, count int, scale float64) {
+	stride := len(t.weightPairs)
+	if first == 0 {
+		t.rowPairs = zeroed(t.rowPairs, t.points*stride)
+	}
+	for i := first; i < first+count; i++ {
+		pairs, row := t.rowPairs[i*stride:][:stride], t.rows[i*t.width:]
+		for k := range pairs {
+			pairs[k] = pair(row[2*k], row[2*k+1], scale)
+		}
+	}
+}
 
 // visitRowsGo visits the points that the picks name, as fractions of 2^64, and
 // corrects mistakes until the run has `limit` updates. It returns the number
 // of picks up to its last update, or -1 if it met a mistake past the limit.
 func visitRowsGo(t *Trainer, picks []uint64, limit int64) (last int) {
-	weights := t.weights[:t.width]
-	row := func(pick uint64) []float64 {
-		i, _ := bits.Mul64(pick, uint64(t.points))
-		return t.rows[int(i)*len(weights):]
-	}
+	weights, scale := t.weights[:t.width], t.packWeights(t.packWeights(0))
 	for n := 0; n < len(picks); {
-		next := picks[n : n+4] // into the slack
-		margins := fourMargins(weights, row(next[0]), row(next[1]), row(next[2]), row(next[3]))
-		for _, margin := range margins[:min(4, len(picks)-n)] {
-			if n++; margin > 0 || !t.rule.mistake(margin, row(picks[n-1])[0]) {
-				continue
-			}
-			if t.updates >= limit {
-				return -1
-			}
-			t.rule.correct(weights, row(picks[n-1]), 1)
-			t.updates, last = t.updates+1, n
+		a, b, c, d := t.screenFour((*[4]uint64)(picks[n : n+4])) // into the slack
+		if min(a, b, c, d) >= t.doubt {
+			n += 4
+			continue
+		}
+		rough := [4]int32{a, b, c, d}
+		right := bits.TrailingZeros(uint(count(a < t.doubt) | count(b < t.doubt)<<1 | count(c < t.doubt)<<2 | 8))
+		if n += right + 1; n > len(picks) {
 			break
 		}
+		row := t.rows[t.pointOf(picks[n-1])*t.width:][:len(weights)]
+		if rough[right] >= -t.doubt && !t.rule.mistake(margin(weights, row, 1), row[0]) {
+			continue
+		}
+		if t.updates >= limit {
+			return -1
+		}
+		for k, z := range row {
+			weights[k] += float64(t.rule.rate * z)
+		}
+		t.updates, last, scale = t.updates+1, n, t.packWeights(scale)
 	}
 	return last
 }
 
-// fourMargins is margin for four rows, whose additions can then overlap.
-func fourMargins(weights, a, b, c, d []float64) [4]float64 {
-	var sumA, sumB, sumC, sumD float64
-	a, b, c, d = a[:len(weights)], b[:len(weights)], c[:len(weights)], d[:len(weights)]
+func (t *Trainer) pointOf(pick uint64) int {
+	i, _ := bits.Mul64(pick, uint64(t.points))
+	return int(i)
+}
+
+// screenFour gives the rough margins of four picks.
+func (t *Trainer) screenFour(picks *[4]uint64) (_, _, _, _ int32) {
+	weights, n := t.weightPairs, len(t.weightPairs)
+	row := func(i int) []int64 { first := t.pointOf(picks[i]) * n; return t.rowPairs[first : first+n] }
+	a, b, c, d := row(0), row(1), row(2), row(3)
+	var sumA, sumB, sumC, sumD int64
 	for k, w := range weights {
-		sumA, sumB, sumC, sumD = sumA+float64(w*a[k]), sumB+float64(w*b[k]), sumC+float64(w*c[k]), sumD+float64(w*d[k])
+		sumA, sumB, sumC, sumD = sumA+w*a[k], sumB+w*b[k], sumC+w*c[k], sumD+w*d[k]
 	}
-	return [4]float64{sumA, sumB, sumC, sumD}
+	return int32(sumA >> 32), int32(sumB >> 32), int32(sumC >> 32), int32(sumD >> 32)
+}
+
+// packWeights returns the scale that suits the weights after one more update.
+func (t *Trainer) packWeights(scale float64) float64 {
+	weights, pairs, squares := t.weights, t.weightPairs, 0.0
+	for k := range pairs {
+		odd, even := weights[2*k+1], weights[2*k]
+		pairs[k], squares = pair(odd, even, scale), squares+(even*even+odd*odd)
+	}
+	return screenLength / (math.Sqrt(squares) + t.growth)
 }

@@ -28,6 +28,8 @@ type Trainer struct {
 	// screen is the rows as int16, stride apart, and packed the weights.
 	screen, packed []int16
 	stride         int
+	// rowPairs and weightPairs take their place in plain Go.
+	rowPairs, weightPairs []int64
 	// doubt bounds the error of a screened margin, and orderError·2·Σ|w·z| what
 	// the order of a sum changes.
 	doubt      int32
@@ -51,7 +53,7 @@ type Trainer struct {
 
 // TrainerBytes is the memory that a [Trainer] needs.
 func (c *Config) TrainerBytes() int64 {
-	return int64(c.Points+Group) * int64(8*c.Width()+2*screenStride(c.Width())+8)
+	return int64(c.Points+Group) * int64(8*c.Width()+6*screenStride(c.Width())+8)
 }
 
 // Configure readies the trainer for runs of another cell.
@@ -106,11 +108,14 @@ func (t *Trainer) Advance() (ended bool) {
 }
 
 func (t *Trainer) advanceInTurn() (ended bool) {
-	epochs := min(t.config.MaxEpochs-t.epochs, int64(1+stepsPerAdvance/(t.points*t.width)))
+	epochs := min(t.config.MaxEpochs-t.epochs, 32+t.epochs, int64(1+stepsPerAdvance/(t.points*t.width)))
 	left := epochs
-	if t.scans() {
+	switch {
+	case t.width == 3 && t.updates > t.epochs*int64(t.points/crowded):
+		left = scanColumnsGo(t, epochs)
+	case t.scans():
 		left = scanColumns(t, epochs)
-	} else {
+	default:
 		for left > 0 && visitRows(t, t.inTurn, math.MaxInt64) > 0 {
 			left--
 		}

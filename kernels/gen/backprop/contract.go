@@ -74,27 +74,40 @@ func (c contraction) advance(axis string, at []vec.GP) {
 	}
 }
 
-// loops takes as many outer indices at a time as the registers hold sums for, and then the rest.
+// loops takes as many outer indices at a time as the registers hold sums for,
+// and then the rest. AVX2 has too few for whole groups, so it takes their lanes
+// in parts where those are not summed.
 func (c contraction) loops() {
 	row := []vec.GP{c.Word(c.field("a")), c.Word(c.field("b")), c.Word(c.field("out"))}
-	left, vectors := c.Word(c.field("outer")), c.lanes/c.F64.N()
-	for _, rows := range slices.Compact([]int{min(4, vec.ByWidth(c.Writer, 12, 16)/vectors), 1}) {
-		c.Repeat(left, rows, func() {
-			c.along("inner", row, func(at []vec.GP) {
-				out := c.Word(at[2])
-				for _, sums := range c.sums(at[:2], rows, vectors) {
-					c.store(vec.At(out, 0), sums)
-					c.ADDQ(c.stride("outer", 2), out)
-				}
-			})
-			for range rows {
-				c.advance("outer", row)
-			}
-		})
+	left, rows := c.Word(c.field("outer")), min(4, vec.ByWidth(c.Writer, 12, 16)*c.F64.N()/c.lanes)
+	if c.mode == spread && !c.AVX512() {
+		c.block(row, left, 6, laneStep)
+	}
+	for _, rows := range slices.Compact([]int{rows, 1}) {
+		c.block(row, left, rows, c.lanes)
 	}
 }
 
-func (c contraction) sums(factors []vec.GP, rows, vectors int) [][]vec.Vec {
+// block takes so many outer indices and lanes at a time, while enough indices are left.
+func (c contraction) block(row []vec.GP, left vec.GP, rows, lanes int) {
+	c.Repeat(left, rows, func() {
+		c.along("inner", row, func(at []vec.GP) {
+			for offset := 0; offset < 8*c.lanes; offset += 8 * lanes {
+				out := c.Word(at[2])
+				for _, sums := range c.sums(at[:2], offset, rows, lanes/c.F64.N()) {
+					c.store(vec.At(out, offset), sums)
+					c.ADDQ(c.stride("outer", 2), out)
+				}
+			}
+		})
+		for range rows {
+			c.advance("outer", row)
+		}
+	})
+}
+
+// sums starts so many bytes into each group of b.
+func (c contraction) sums(factors []vec.GP, offset, rows, vectors int) [][]vec.Vec {
 	f, sums := c.F64, make([][]vec.Vec, rows)
 	for i := range sums {
 		for range vectors {
@@ -104,7 +117,7 @@ func (c contraction) sums(factors []vec.GP, rows, vectors int) [][]vec.Vec {
 	c.along("depth", factors, func(at []vec.GP) {
 		b := make([]vec.Op, vectors)
 		for v := range b {
-			if b[v] = vec.At(at[1], v*c.Bytes); rows > 1 && c.AVX512() {
+			if b[v] = vec.At(at[1], offset+v*c.Bytes); rows > 1 && (c.AVX512() || vectors == 2) {
 				b[v] = f.Reg(b[v])
 			}
 		}
