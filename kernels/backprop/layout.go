@@ -83,7 +83,11 @@ func newLayout(c *Config, runs int) layout {
 		}
 	}
 	l.rows = ceilDiv(c.Points, c.Batch) * l.batchRows
-	l.tileRows = max(fewestRows, tileBytes/(8*MostLanes*(l.inputs+2*l.units+2)))
+	least := fewestRows
+	if c.Hidden == 0 && l.across == acrossPoints { // each row holds many points, and the gradient is one unit's
+		least /= laneStep
+	}
+	l.tileRows = max(least, tileBytes/(8*MostLanes*(l.inputs+2*l.units+2)))
 	l.tileRows = min(l.tileRows, l.rows, 1+mostPerTile/c.Weights())
 	return l
 }

@@ -5492,110 +5492,118 @@ done2:
 // func scaleBySlopeAVX2(deltas []byte, outputs []byte, u *byte)
 // Requires: AVX
 TEXT ·scaleBySlopeAVX2(SB), $0-56
-	MOVQ u+48(FP), AX
-	MOVQ deltas_base+0(FP), CX
-	MOVQ outputs_base+24(FP), DX
-	MOVQ deltas_len+8(FP), BX
-	SUBQ $+4, BX
-	JL   done2
+	MOVQ         u+48(FP), AX
+	VPBROADCASTQ unit_slopePoly+0(AX), Y0
+	VPBROADCASTQ unit_slopePoly+8(AX), Y1
+	VPBROADCASTQ unit_slopePoly+16(AX), Y2
+	MOVQ         deltas_base+0(FP), AX
+	MOVQ         outputs_base+24(FP), CX
+	MOVQ         deltas_len+8(FP), DX
+	SUBQ         $+4, DX
+	JL           done2
 
 loop1:
-	VMOVUPS      (DX), Y0
-	VPBROADCASTQ unit_slopePoly+0(AX), Y1
-	VPBROADCASTQ unit_slopePoly+8(AX), Y2
-	VFMADD213PD  Y2, Y0, Y1
-	VPBROADCASTQ unit_slopePoly+16(AX), Y2
-	VFMADD213PD  Y2, Y0, Y1
-	VMINPD       all3ff0000000000000<>+0(SB), Y1, Y0
-	VMULPD       (CX), Y0, Y0
-	VMOVUPS      Y0, (CX)
-	ADDQ         $+32, CX
-	ADDQ         $+32, DX
-	SUBQ         $+4, BX
-	JGE          loop1
+	VMOVUPS     (CX), Y3
+	VMOVUPS     Y1, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPS     Y2, Y5
+	VFMADD231PD Y3, Y4, Y5
+	VMINPD      all3ff0000000000000<>+0(SB), Y5, Y3
+	VMULPD      (AX), Y3, Y3
+	VMOVUPS     Y3, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	SUBQ        $+4, DX
+	JGE         loop1
 
 done2:
-	ADDQ $+4, BX
+	ADDQ $+4, DX
 	VZEROUPPER
 	RET
 
 // func scaleBySlopeAVX512(deltas []byte, outputs []byte, u *byte)
 // Requires: AVX
 TEXT ·scaleBySlopeAVX512(SB), $0-56
-	MOVQ u+48(FP), AX
-	MOVQ deltas_base+0(FP), CX
-	MOVQ outputs_base+24(FP), DX
-	MOVQ deltas_len+8(FP), BX
-	SUBQ $+8, BX
-	JL   done2
+	MOVQ         u+48(FP), AX
+	VPBROADCASTQ unit_slopePoly+0(AX), Z0
+	VPBROADCASTQ unit_slopePoly+8(AX), Z1
+	VPBROADCASTQ unit_slopePoly+16(AX), Z2
+	MOVQ         deltas_base+0(FP), AX
+	MOVQ         outputs_base+24(FP), CX
+	MOVQ         deltas_len+8(FP), DX
+	SUBQ         $+8, DX
+	JL           done2
 
 loop1:
-	VMOVUPS          (DX), Z0
-	VPBROADCASTQ     unit_slopePoly+0(AX), Z1
-	VFMADD213PD.BCST unit_slopePoly+8(AX), Z0, Z1
-	VFMADD213PD.BCST unit_slopePoly+16(AX), Z0, Z1
-	VMINPD.BCST      all3ff0000000000000<>+0(SB), Z1, Z0
-	VMULPD           (CX), Z0, Z0
-	VMOVUPS          Z0, (CX)
-	ADDQ             $+64, CX
-	ADDQ             $+64, DX
-	SUBQ             $+8, BX
-	JGE              loop1
+	VMOVUPS     (CX), Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPS     Z2, Z5
+	VFMADD231PD Z3, Z4, Z5
+	VMINPD.BCST all3ff0000000000000<>+0(SB), Z5, Z3
+	VMULPD      (AX), Z3, Z3
+	VMOVUPS     Z3, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $+8, DX
+	JGE         loop1
 
 done2:
-	ADDQ $+8, BX
+	ADDQ $+8, DX
 	VZEROUPPER
 	RET
 
 // func compareAVX2(outputs []byte, labels []byte, u *byte, t *byte, lanes int)
 // Requires: AVX
 TEXT ·compareAVX2(SB), $0-72
-	MOVQ u+48(FP), AX
-	MOVQ t+56(FP), CX
-	MOVQ lanes+64(FP), DX
-	MOVQ outputs_base+0(FP), BX
-	MOVQ labels_base+24(FP), SI
-	MOVQ outputs_len+8(FP), DI
-	XORQ R8, R8
-
-column1:
-	VMOVUPS tally_loss+0(CX)(R8*8), Y0
-	VMOVUPS tally_mistakes+0(CX)(R8*8), Y1
-	MOVQ    R8, R9
-
-row2:
-	VMOVUPS      (BX)(R9*8), Y2
-	VMOVUPS      (SI)(R9*8), Y3
-	VPAND        all7fffffffffffffff<>+0(SB), Y3, Y4
-	VPBROADCASTQ unit_centre+0(AX), Y5
-	VPBROADCASTQ unit_reach+0(AX), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VSUBPD       Y2, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y0
-	VPBROADCASTQ unit_centre+0(AX), Y6
-	VSUBPD       Y6, Y2, Y6
-	VMULPD       Y3, Y6, Y3
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕backprop·leastMargin+0(SB), Y6
-	VCMPPD       $0x1e, Y6, Y3, Y3
-	VBLENDVPD    Y3, all0000000000000000<>+0(SB), Y4, Y3
-	VADDPD       Y3, Y1, Y1
+	MOVQ         u+48(FP), AX
+	MOVQ         t+56(FP), CX
+	MOVQ         lanes+64(FP), DX
+	MOVQ         outputs_base+0(FP), BX
+	MOVQ         labels_base+24(FP), SI
+	MOVQ         outputs_len+8(FP), DI
+	VPBROADCASTQ unit_reach+0(AX), Y0
+	VPBROADCASTQ unit_centre+0(AX), Y1
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕backprop·leastMargin+0(SB), Y2
 	VPBROADCASTQ unit_slopePoly+0(AX), Y3
 	VPBROADCASTQ unit_slopePoly+8(AX), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VPBROADCASTQ unit_slopePoly+16(AX), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VMINPD       all3ff0000000000000<>+0(SB), Y3, Y2
-	VMULPD       Y5, Y2, Y2
-	VMOVUPS      Y2, (BX)(R9*8)
-	ADDQ         DX, R9
-	CMPQ         R9, DI
-	JL           row2
-	VMOVUPS      Y0, tally_loss+0(CX)(R8*8)
-	VMOVUPS      Y1, tally_mistakes+0(CX)(R8*8)
-	ADDQ         $+4, R8
-	CMPQ         R8, DX
-	JL           column1
+	VPBROADCASTQ unit_slopePoly+16(AX), Y5
+	XORQ         AX, AX
+
+column1:
+	VMOVUPS tally_loss+0(CX)(AX*8), Y6
+	VMOVUPS tally_mistakes+0(CX)(AX*8), Y7
+	MOVQ    AX, R8
+
+row2:
+	VMOVUPS     (BX)(R8*8), Y8
+	VMOVUPS     (SI)(R8*8), Y9
+	VPAND       all7fffffffffffffff<>+0(SB), Y9, Y10
+	VMOVUPS     Y1, Y11
+	VFMADD231PD Y0, Y9, Y11
+	VSUBPD      Y8, Y11, Y11
+	VMULPD      Y10, Y11, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VSUBPD      Y1, Y8, Y12
+	VMULPD      Y9, Y12, Y9
+	VCMPPD      $0x1e, Y2, Y9, Y9
+	VBLENDVPD   Y9, all0000000000000000<>+0(SB), Y10, Y9
+	VADDPD      Y9, Y7, Y7
+	VMOVUPS     Y4, Y9
+	VFMADD231PD Y8, Y3, Y9
+	VMOVUPS     Y5, Y10
+	VFMADD231PD Y8, Y9, Y10
+	VMINPD      all3ff0000000000000<>+0(SB), Y10, Y8
+	VMULPD      Y11, Y8, Y8
+	VMOVUPS     Y8, (BX)(R8*8)
+	ADDQ        DX, R8
+	CMPQ        R8, DI
+	JL          row2
+	VMOVUPS     Y6, tally_loss+0(CX)(AX*8)
+	VMOVUPS     Y7, tally_mistakes+0(CX)(AX*8)
+	ADDQ        $+4, AX
+	CMPQ        AX, DX
+	JL          column1
 	VZEROUPPER
 	RET
 
@@ -5614,47 +5622,54 @@ GLOBL all0000000000000000<>(SB), RODATA|NOPTR, $32
 // func compareAVX512(outputs []byte, labels []byte, u *byte, t *byte, lanes int)
 // Requires: AVX
 TEXT ·compareAVX512(SB), $0-72
-	MOVQ u+48(FP), AX
-	MOVQ t+56(FP), CX
-	MOVQ lanes+64(FP), DX
-	MOVQ outputs_base+0(FP), BX
-	MOVQ labels_base+24(FP), SI
-	MOVQ outputs_len+8(FP), DI
-	XORQ R8, R8
+	MOVQ         u+48(FP), AX
+	MOVQ         t+56(FP), CX
+	MOVQ         lanes+64(FP), DX
+	MOVQ         outputs_base+0(FP), BX
+	MOVQ         labels_base+24(FP), SI
+	MOVQ         outputs_len+8(FP), DI
+	VPBROADCASTQ unit_reach+0(AX), Z0
+	VPBROADCASTQ unit_centre+0(AX), Z1
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕backprop·leastMargin+0(SB), Z2
+	VPBROADCASTQ unit_slopePoly+0(AX), Z3
+	VPBROADCASTQ unit_slopePoly+8(AX), Z4
+	VPBROADCASTQ unit_slopePoly+16(AX), Z5
+	XORQ         AX, AX
 
 column1:
-	VMOVUPS tally_loss+0(CX)(R8*8), Z0
-	VMOVUPS tally_mistakes+0(CX)(R8*8), Z1
-	MOVQ    R8, R9
+	VMOVUPS tally_loss+0(CX)(AX*8), Z6
+	VMOVUPS tally_mistakes+0(CX)(AX*8), Z7
+	MOVQ    AX, R8
 
 row2:
-	VMOVUPS          (BX)(R9*8), Z2
-	VMOVUPS          (SI)(R9*8), Z3
-	VPANDQ.BCST      all7fffffffffffffff<>+0(SB), Z3, Z4
-	VPBROADCASTQ     unit_centre+0(AX), Z5
-	VFMADD231PD.BCST unit_reach+0(AX), Z3, Z5
-	VSUBPD           Z2, Z5, Z5
-	VMULPD           Z4, Z5, Z5
-	VFMADD231PD      Z5, Z5, Z0
-	VSUBPD.BCST      unit_centre+0(AX), Z2, Z6
-	VMULPD           Z3, Z6, Z3
-	VCMPPD.BCST      $0x1e, github·com∕neurosweep∕neurosweep∕kernels∕backprop·leastMargin+0(SB), Z3, K1
-	VPBLENDMQ.BCST   all0000000000000000<>+0(SB), Z4, K1, Z3
-	VADDPD           Z3, Z1, Z1
-	VPBROADCASTQ     unit_slopePoly+0(AX), Z3
-	VFMADD213PD.BCST unit_slopePoly+8(AX), Z2, Z3
-	VFMADD213PD.BCST unit_slopePoly+16(AX), Z2, Z3
-	VMINPD.BCST      all3ff0000000000000<>+0(SB), Z3, Z2
-	VMULPD           Z5, Z2, Z2
-	VMOVUPS          Z2, (BX)(R9*8)
-	ADDQ             DX, R9
-	CMPQ             R9, DI
-	JL               row2
-	VMOVUPS          Z0, tally_loss+0(CX)(R8*8)
-	VMOVUPS          Z1, tally_mistakes+0(CX)(R8*8)
-	ADDQ             $+8, R8
-	CMPQ             R8, DX
-	JL               column1
+	VMOVUPS        (BX)(R8*8), Z8
+	VMOVUPS        (SI)(R8*8), Z9
+	VPANDQ.BCST    all7fffffffffffffff<>+0(SB), Z9, Z10
+	VMOVUPS        Z1, Z11
+	VFMADD231PD    Z0, Z9, Z11
+	VSUBPD         Z8, Z11, Z11
+	VMULPD         Z10, Z11, Z11
+	VFMADD231PD    Z11, Z11, Z6
+	VSUBPD         Z1, Z8, Z12
+	VMULPD         Z9, Z12, Z9
+	VCMPPD         $0x1e, Z2, Z9, K1
+	VPBLENDMQ.BCST all0000000000000000<>+0(SB), Z10, K1, Z9
+	VADDPD         Z9, Z7, Z7
+	VMOVUPS        Z4, Z9
+	VFMADD231PD    Z8, Z3, Z9
+	VMOVUPS        Z5, Z10
+	VFMADD231PD    Z8, Z9, Z10
+	VMINPD.BCST    all3ff0000000000000<>+0(SB), Z10, Z8
+	VMULPD         Z11, Z8, Z8
+	VMOVUPS        Z8, (BX)(R8*8)
+	ADDQ           DX, R8
+	CMPQ           R8, DI
+	JL             row2
+	VMOVUPS        Z6, tally_loss+0(CX)(AX*8)
+	VMOVUPS        Z7, tally_mistakes+0(CX)(AX*8)
+	ADDQ           $+8, AX
+	CMPQ           AX, DX
+	JL             column1
 	VZEROUPPER
 	RET
 

@@ -41,8 +41,13 @@ func unitArg(w *vec.Writer) unit { return unit{w.F64, w.Arg("u")} }
 
 func (u unit) field(name string) vec.Op { return u.f.Broadcast(vec.Field(u.base, "unit."+name)) }
 
-func (u unit) slope(output vec.Vec) vec.Vec {
-	return u.f.Min(nil, u.f.Horner(output, vec.Field(u.base, "unit.slopePoly"), 3), u.f.Const(1))
+// slope loads the coefficients, and returns what writes unit.slope.
+func (u unit) slope() func(output vec.Vec) vec.Vec {
+	f, at := u.f, vec.Field(u.base, "unit.slopePoly")
+	a, b, c := f.Reg(f.Element(at, 0)), f.Reg(f.Element(at, 1)), f.Reg(f.Element(at, 2))
+	return func(output vec.Vec) vec.Vec {
+		return f.Min(nil, f.MulAdd(nil, f.MulAdd(nil, a, output, b), output, c), f.Const(1))
+	}
 }
 
 func squash(w *vec.Writer) {
@@ -61,8 +66,8 @@ func rectify(w *vec.Writer) {
 }
 
 func scaleBySlope(w *vec.Writer) {
-	f, u := w.F64, unitArg(w)
-	each(w, func(at []vec.Mem) { f.Store(at[0], f.Mul(nil, u.slope(f.Reg(at[1])), at[0])) }, "deltas", "outputs")
+	f, slope := w.F64, unitArg(w).slope()
+	each(w, func(at []vec.Mem) { f.Store(at[0], f.Mul(nil, slope(f.Reg(at[1])), at[0])) }, "deltas", "outputs")
 }
 
 func compare(w *vec.Writer) {
@@ -70,17 +75,19 @@ func compare(w *vec.Writer) {
 	outputs, labels, length := w.SliceBase("outputs"), w.SliceBase("labels"), w.SliceLen("outputs")
 	first, column, row := w.GP64(), w.NewLabel("column"), w.NewLabel("row")
 	lossAt, mistakesAt := vec.Field(tally, "tally.loss").Idx(first, 8), vec.Field(tally, "tally.mistakes").Idx(first, 8)
+	reach, centre, least := f.Reg(u.field("reach")), f.Reg(u.field("centre")), f.Reg(f.Broadcast(vec.Var("backprop.leastMargin")))
+	slope := u.slope()
 	w.XORQ(first, first)
 	w.Here(column)
 	loss, mistakes, i := f.Reg(lossAt), f.Reg(mistakesAt), w.Word(first)
 	w.Here(row)
 	output, label := f.Reg(vec.At(outputs, 0).Idx(i, 8)), f.Reg(vec.At(labels, 0).Idx(i, 8))
 	counts := f.Abs(nil, label)
-	miss := f.Mul(nil, f.Sub(nil, f.MulAdd(nil, label, u.field("reach"), u.field("centre")), output), counts)
+	miss := f.Mul(nil, f.Sub(nil, f.MulAdd(nil, label, reach, centre), output), counts)
 	f.MulAdd(loss, miss, miss, loss)
-	right := f.Cmp(nil, f.Mul(nil, f.Sub(nil, output, u.field("centre")), label), vec.GT, f.Broadcast(vec.Var("backprop.leastMargin")))
+	right := f.Cmp(nil, f.Mul(nil, f.Sub(nil, output, centre), label), vec.GT, least)
 	f.Add(mistakes, mistakes, f.Select(nil, right, f.Const(0), counts))
-	f.Store(vec.At(outputs, 0).Idx(i, 8), f.Mul(nil, u.slope(output), miss))
+	f.Store(vec.At(outputs, 0).Idx(i, 8), f.Mul(nil, slope(output), miss))
 	w.ADDQ(lanes, i)
 	w.CMPQ(i, length)
 	w.JL(row)
