@@ -45,7 +45,7 @@ type job struct {
 	startKey, pickKey rng.Key
 	fewestLanes       int
 	// held is the run in each lane.
-	held [perceptron.Group]int
+	held [perceptron.MostLanes]int
 
 	separable, converged, outOfBudget []bool
 	epochs, updates                   []int64
@@ -77,7 +77,7 @@ func (j *job) prepare() error {
 	j.startKey, j.pickKey = j.drawer.Key().WithText("pla/init"), j.drawer.Key().WithText("pla/"+cell.Text("visit"))
 	j.start = linear.Resize(j.start, j.config.Width())
 	if j.fewestLanes = j.config.FewestLanes(noisy(cell)); j.inLanes() {
-		j.lanes.Configure(j.config)
+		j.lanes.Configure(j.config, j.span.Count)
 	}
 	j.separable, j.converged, j.outOfBudget = b.Bools(s, "separable"), b.Bools(s, "converged"), b.Bools(s, "out_of_budget")
 	j.epochs, j.updates = b.Ints(s, "epochs"), b.Ints(s, "updates")
@@ -159,7 +159,7 @@ func (j *job) drawStart(run int, given []float64, first, stride int) {
 // trainInLane starts a run, and trains until there is room for the next.
 func (j *job) trainInLane(run int, x, y []float64, stride int) (err error) {
 	j.held[j.lanes.Start(x, y, stride, j.start)] = run
-	for ^j.lanes.Live() == 0 && err == nil {
+	for j.lanes.Full() && err == nil {
 		err = j.advanceLanes()
 	}
 	return err
@@ -168,11 +168,11 @@ func (j *job) trainInLane(run int, x, y []float64, stride int) (err error) {
 func (j *job) advanceLanes() error {
 	ended := j.lanes.Advance()
 	if ended == 0 {
-		oldest := bits.TrailingZeros32(j.lanes.Live())
-		return j.pause(j.held[oldest], bits.OnesCount32(j.lanes.Live()), j.lanes.Epochs(oldest))
+		oldest := bits.TrailingZeros64(j.lanes.Live())
+		return j.pause(j.held[oldest], bits.OnesCount64(j.lanes.Live()), j.lanes.Epochs(oldest))
 	}
 	for ; ended != 0; ended &= ended - 1 {
-		lane := bits.TrailingZeros32(ended)
+		lane := bits.TrailingZeros64(ended)
 		outcome, weights := j.lanes.Release(lane)
 		var score perceptron.Score
 		if j.mayOverflow || !outcome.Converged {
@@ -187,11 +187,11 @@ func (j *job) advanceLanes() error {
 
 // drain ends the runs in the lanes, the last few of them one at a time.
 func (j *job) drain() (err error) {
-	for bits.OnesCount32(j.lanes.Live()) >= j.fewestLanes && err == nil {
+	for bits.OnesCount64(j.lanes.Live()) >= j.fewestLanes && err == nil {
 		err = j.advanceLanes()
 	}
 	for j.lanes.Live() != 0 && err == nil {
-		lane := bits.TrailingZeros32(j.lanes.Live())
+		lane := bits.TrailingZeros64(j.lanes.Live())
 		soFar, weights := j.lanes.Release(lane)
 		copy(j.start, weights)
 		err = j.trainAlone(j.held[lane], j.drawer.Set(j.seed(j.held[lane])), soFar)

@@ -7,12 +7,15 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/isa"
 )
 
-// Lanes trains up to [Group] runs side by side in cyclic order. A run that
+// MostLanes is the most runs in [Lanes], which usually holds a [Group].
+const MostLanes = 48
+
+// Lanes trains up to [MostLanes] runs side by side in cyclic order. A run that
 // ends gives its lane to the next, so that slow runs hold up no others.
 type Lanes struct {
-	config Config
-	rule   rule
-	width  int
+	config       Config
+	rule         rule
+	width, count int
 	// signed is indexed [point][weight][lane], and weights [weight][lane].
 	signed, weights []float64
 	counts          *laneCounts
@@ -22,7 +25,7 @@ type Lanes struct {
 
 type laneCounts struct {
 	// before is the updates at the start of the last epoch, and left the epochs to go.
-	updates, before, left [Group]int64
+	updates, before, left [MostLanes]int64
 }
 
 // LaneBytes is the memory that [Lanes] needs, or 0 where a [Trainer] is faster
@@ -47,18 +50,26 @@ func (c *Config) FewestLanes(noisy bool) int {
 	return min(1+c.Width()/2+c.Points/12, Group/2)
 }
 
-// Configure empties the lanes, and readies them for runs of another cell.
-func (l *Lanes) Configure(c Config) {
-	l.config, l.rule, l.width, l.live = c, c.rule(), c.Width(), 0
-	l.signed = zeroed(l.signed, c.Points*l.width*Group)
-	l.weights, l.single = zeroed(l.weights, l.width*Group), zeroed(l.single, l.width)
+// Configure empties the lanes, and readies them for so many runs of another cell.
+func (l *Lanes) Configure(c Config, runs int) {
+	l.config, l.rule, l.width, l.count, l.live = c, c.rule(), c.Width(), Group, 0
+	// Each visit waits for the one before it. In the plane, AVX-512 has the
+	// registers to fill that wait with more runs (13% faster on Zen 5).
+	if isa.Current() == isa.AVX512 && l.width == 3 && c.Rate == 1 && c.Points <= 256 && runs >= 8*MostLanes {
+		l.count = MostLanes
+	}
+	l.signed = zeroed(l.signed, c.Points*l.width*l.count)
+	l.weights, l.single = zeroed(l.weights, l.width*l.count), zeroed(l.single, l.width)
 	if l.counts == nil {
 		l.counts = new(laneCounts)
 	}
 }
 
 // Live has a bit set for each lane that holds a run.
-func (l *Lanes) Live() uint32 { return uint32(l.live) }
+func (l *Lanes) Live() uint64 { return l.live }
+
+// Full reports whether every lane holds a run.
+func (l *Lanes) Full() bool { return l.live == 1<<l.count-1 }
 
 // Start puts a run into a free lane, which it returns. Input k of point i is
 // x[(i·Dims+k)·stride], and the label y[i·stride].
@@ -67,19 +78,19 @@ func (l *Lanes) Start(x, y []float64, stride int, weights []float64) (lane int) 
 	l.live |= 1 << lane
 	l.counts.updates[lane], l.counts.left[lane] = 0, l.config.MaxEpochs
 	for k, w := range weights {
-		l.weights[k*Group+lane] = w
+		l.weights[k*l.count+lane] = w
 	}
-	signed, dims, bias := l.signed, l.config.Dims, l.config.Bias
+	signed, count, dims, bias := l.signed, l.count, l.config.Dims, l.config.Bias
 	from, to := 0, lane
 	for i := range l.config.Points {
 		label := y[i*stride]
 		if bias {
 			signed[to] = label
-			to += Group
+			to += count
 		}
 		for range dims {
 			signed[to] = label * x[from]
-			from, to = from+stride, to+Group
+			from, to = from+stride, to+count
 		}
 	}
 	return lane
@@ -87,8 +98,8 @@ func (l *Lanes) Start(x, y []float64, stride int, weights []float64) (lane int) 
 
 // Advance trains until some runs end, or for a few milliseconds. It returns
 // the lanes that have ended, which must be released before the next call.
-func (l *Lanes) Advance() uint32 {
-	return uint32(trainLanes(l, 1+4*stepsPerAdvance>>bits.Len(uint(len(l.signed)))))
+func (l *Lanes) Advance() uint64 {
+	return trainLanes(l, 1+4*stepsPerAdvance>>bits.Len(uint(len(l.signed))))
 }
 
 // Epochs is how many passes a lane's run has made.
@@ -103,7 +114,7 @@ func (l *Lanes) Release(lane int) (Outcome, []float64) {
 
 func (l *Lanes) weightsOf(lane int) []float64 {
 	for k := range l.single {
-		l.single[k] = l.weights[k*Group+lane]
+		l.single[k] = l.weights[k*l.count+lane]
 	}
 	return l.single
 }
@@ -111,8 +122,8 @@ func (l *Lanes) weightsOf(lane int) []float64 {
 // Score tests a lane's weights on its points.
 func (l *Lanes) Score(lane int) (s Score) {
 	weights := l.weightsOf(lane)
-	for at := lane; at < len(l.signed); at += l.width * Group {
-		s.add(&l.rule, margin(weights, l.signed[at:], Group), l.signed[at])
+	for at := lane; at < len(l.signed); at += l.width * l.count {
+		s.add(&l.rule, margin(weights, l.signed[at:], l.count), l.signed[at])
 	}
 	return s
 }
@@ -126,14 +137,14 @@ func trainLanesGo(l *Lanes, epochs int64) (ended uint64) {
 			lane := bits.TrailingZeros64(live)
 			weights := l.weightsOf(lane)
 			c.before[lane] = c.updates[lane]
-			for at := lane; at < len(l.signed); at += l.width * Group {
-				if l.rule.mistake(margin(weights, l.signed[at:], Group), l.signed[at]) {
-					l.rule.correct(weights, l.signed[at:], Group)
+			for at := lane; at < len(l.signed); at += l.width * l.count {
+				if l.rule.mistake(margin(weights, l.signed[at:], l.count), l.signed[at]) {
+					l.rule.correct(weights, l.signed[at:], l.count)
 					c.updates[lane]++
 				}
 			}
 			for k, w := range weights {
-				l.weights[k*Group+lane] = w
+				l.weights[k*l.count+lane] = w
 			}
 			if c.left[lane]--; c.left[lane] == 0 || c.updates[lane] == c.before[lane] {
 				ended |= 1 << lane

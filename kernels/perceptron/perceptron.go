@@ -10,7 +10,7 @@ import "math"
 
 //go:generate go run -C ../gen ./perceptron
 
-// Group is the number of runs in [Lanes], and of points that a scan tests at once.
+// Group is the usual number of runs in [Lanes], and of points that a scan tests at once.
 const Group = 32
 
 // stepsPerAdvance is about how many products one call of Advance computes.

@@ -161,13 +161,13 @@ func TestTrainerFollowsTheTextbook(t *testing.T) {
 
 // trainInLanes passes the problems through the lanes, refilling as runs end.
 func trainInLanes(lanes *Lanes, problems []problem, ended func(run, lane int)) {
-	var held [Group]int
+	var held [MostLanes]int
 	for next := 0; next < len(problems) || lanes.Live() != 0; {
-		for ; next < len(problems) && ^lanes.Live() != 0; next++ {
+		for ; next < len(problems) && !lanes.Full(); next++ {
 			held[lanes.Start(problems[next].x, problems[next].y, 1, problems[next].start)] = next
 		}
 		for done := lanes.Advance(); done != 0; done &= done - 1 {
-			lane := bits.TrailingZeros32(done)
+			lane := bits.TrailingZeros64(done)
 			ended(held[lane], lane)
 		}
 	}
@@ -177,14 +177,15 @@ func TestLanesFollowTheTextbook(t *testing.T) {
 	var lanes Lanes
 	rapid.Check(t, func(t *rapid.T) {
 		c, draw := drawCase(t, 14, Cyclic)
-		problems := make([]problem, rapid.SampledFrom([]int{1, 31, 45}).Draw(t, "runs"))
+		foreseen := rapid.SampledFrom([]int{1, 1000}).Draw(t, "foreseen")
+		problems := make([]problem, rapid.SampledFrom([]int{1, 31, 55}).Draw(t, "runs"))
 		want := make([]*textbook, len(problems))
 		for i := range problems {
 			problems[i] = draw(int64(i))
 			want[i] = trainTextbook(c, problems[i], 0)
 		}
 		for range isa.Each() {
-			lanes.Configure(c)
+			lanes.Configure(c, foreseen)
 			trainInLanes(&lanes, problems, func(run, lane int) {
 				got, weights := lanes.Release(lane)
 				want[run].check(t, fmt.Sprint("run ", run), got, weights, lanes.Score(lane))
@@ -245,7 +246,7 @@ func BenchmarkEngines(b *testing.B) {
 			})
 		}
 		var lanes Lanes
-		lanes.Configure(c)
+		lanes.Configure(c, len(problems))
 		measure("lanes", func() (epochs int64) {
 			trainInLanes(&lanes, problems, func(_, lane int) {
 				outcome, _ := lanes.Release(lane)

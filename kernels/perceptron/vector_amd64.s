@@ -5088,11 +5088,233 @@ TEXT ·trainLanesAVX512(SB), $0-24
 	VPBROADCASTQ Lanes_rule+8(AX), Z1
 	VPBROADCASTQ Lanes_rule+16(AX), Z2
 	MOVQ         Lanes_width+0(AX), BX
+	CMPQ         Lanes_count+0(AX), $+48
+	JNE          usual2
+	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VMOVUPS      (CX), Z3
+	VMOVUPS      384(CX), Z4
+	VMOVUPS      768(CX), Z5
+	VMOVUPS      laneCounts_updates+64(DX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS      448(CX), Z8
+	VMOVUPS      832(CX), Z9
+	VMOVUPS      laneCounts_updates+128(DX), Z10
+	VMOVUPS      128(CX), Z11
+	VMOVUPS      512(CX), Z12
+	VMOVUPS      896(CX), Z13
+	VMOVUPS      laneCounts_updates+192(DX), Z14
+	VMOVUPS      192(CX), Z15
+	VMOVUPS      576(CX), Z16
+	VMOVUPS      960(CX), Z17
+	VMOVUPS      laneCounts_updates+256(DX), Z18
+	VMOVUPS      256(CX), Z19
+	VMOVUPS      640(CX), Z20
+	VMOVUPS      1024(CX), Z21
+	VMOVUPS      laneCounts_updates+320(DX), Z22
+	VMOVUPS      320(CX), Z23
+	VMOVUPS      704(CX), Z24
+	VMOVUPS      1088(CX), Z25
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z26
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Lanes_signed+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Lanes_signed+0(AX), SI
+
+epoch3:
+	VMOVUPS Z0, laneCounts_before+0(DX)
+	VMOVUPS Z6, laneCounts_before+64(DX)
+	VMOVUPS Z10, laneCounts_before+128(DX)
+	VMOVUPS Z14, laneCounts_before+192(DX)
+	VMOVUPS Z18, laneCounts_before+256(DX)
+	VMOVUPS Z22, laneCounts_before+320(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point4:
+	VMOVUPS     (DI), Z27
+	VMOVUPS     384(DI), Z28
+	VMOVUPS     768(DI), Z29
+	VMULPD      Z27, Z3, Z30
+	VMULPD      Z28, Z4, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z5, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z3, K1, Z3
+	VADDPD      Z28, Z4, K1, Z4
+	VADDPD      Z29, Z5, K1, Z5
+	VPADDQ      Z26, Z0, K1, Z0
+	VMOVUPS     64(DI), Z27
+	VMOVUPS     448(DI), Z28
+	VMOVUPS     832(DI), Z29
+	VMULPD      Z27, Z7, Z30
+	VMULPD      Z28, Z8, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z9, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z7, K1, Z7
+	VADDPD      Z28, Z8, K1, Z8
+	VADDPD      Z29, Z9, K1, Z9
+	VPADDQ      Z26, Z6, K1, Z6
+	VMOVUPS     128(DI), Z27
+	VMOVUPS     512(DI), Z28
+	VMOVUPS     896(DI), Z29
+	VMULPD      Z27, Z11, Z30
+	VMULPD      Z28, Z12, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z13, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z11, K1, Z11
+	VADDPD      Z28, Z12, K1, Z12
+	VADDPD      Z29, Z13, K1, Z13
+	VPADDQ      Z26, Z10, K1, Z10
+	VMOVUPS     192(DI), Z27
+	VMOVUPS     576(DI), Z28
+	VMOVUPS     960(DI), Z29
+	VMULPD      Z27, Z15, Z30
+	VMULPD      Z28, Z16, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z17, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z15, K1, Z15
+	VADDPD      Z28, Z16, K1, Z16
+	VADDPD      Z29, Z17, K1, Z17
+	VPADDQ      Z26, Z14, K1, Z14
+	VMOVUPS     256(DI), Z27
+	VMOVUPS     640(DI), Z28
+	VMOVUPS     1024(DI), Z29
+	VMULPD      Z27, Z19, Z30
+	VMULPD      Z28, Z20, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z21, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z19, K1, Z19
+	VADDPD      Z28, Z20, K1, Z20
+	VADDPD      Z29, Z21, K1, Z21
+	VPADDQ      Z26, Z18, K1, Z18
+	VMOVUPS     320(DI), Z27
+	VMOVUPS     704(DI), Z28
+	VMOVUPS     1088(DI), Z29
+	VMULPD      Z27, Z23, Z30
+	VMULPD      Z28, Z24, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z25, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z23, K1, Z23
+	VADDPD      Z28, Z24, K1, Z24
+	VADDPD      Z29, Z25, K1, Z25
+	VPADDQ      Z26, Z22, K1, Z22
+	ADDQ        $+1152, DI
+	CMPQ        DI, SI
+	JNE         point4
+	VMOVUPS     laneCounts_left+0(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+0(DX)
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, DI
+	VMOVUPS     laneCounts_left+64(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+64(DX)
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z6, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, R8
+	SHLQ        $0x08, R8
+	ORQ         R8, DI
+	VMOVUPS     laneCounts_left+128(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+128(DX)
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z10, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, R8
+	SHLQ        $0x10, R8
+	ORQ         R8, DI
+	VMOVUPS     laneCounts_left+192(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+192(DX)
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z14, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, R8
+	SHLQ        $0x18, R8
+	ORQ         R8, DI
+	VMOVUPS     laneCounts_left+256(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+256(DX)
+	VPCMPQ      $0x00, laneCounts_before+256(DX), Z18, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, R8
+	SHLQ        $0x20, R8
+	ORQ         R8, DI
+	VMOVUPS     laneCounts_left+320(DX), Z27
+	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
+	VMOVUPS     Z27, laneCounts_left+320(DX)
+	VPCMPQ      $0x00, laneCounts_before+320(DX), Z22, K1
+	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
+	KORB        K2, K1, K1
+	KMOVB       K1, R8
+	SHLQ        $0x28, R8
+	ORQ         R8, DI
+	ANDQ        Lanes_live+0(AX), DI
+	JNE         done5
+	DECQ        BX
+	JNE         epoch3
+
+done5:
+	MOVQ    DI, ret+16(FP)
+	VMOVUPS Z0, laneCounts_updates+0(DX)
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 384(CX)
+	VMOVUPS Z5, 768(CX)
+	VMOVUPS Z6, laneCounts_updates+64(DX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 448(CX)
+	VMOVUPS Z9, 832(CX)
+	VMOVUPS Z10, laneCounts_updates+128(DX)
+	VMOVUPS Z11, 128(CX)
+	VMOVUPS Z12, 512(CX)
+	VMOVUPS Z13, 896(CX)
+	VMOVUPS Z14, laneCounts_updates+192(DX)
+	VMOVUPS Z15, 192(CX)
+	VMOVUPS Z16, 576(CX)
+	VMOVUPS Z17, 960(CX)
+	VMOVUPS Z18, laneCounts_updates+256(DX)
+	VMOVUPS Z19, 256(CX)
+	VMOVUPS Z20, 640(CX)
+	VMOVUPS Z21, 1024(CX)
+	VMOVUPS Z22, laneCounts_updates+320(DX)
+	VMOVUPS Z23, 320(CX)
+	VMOVUPS Z24, 704(CX)
+	VMOVUPS Z25, 1088(CX)
+	VZEROUPPER
+	RET
+
+usual2:
 	MOVQ         $0x3ff0000000000000, SI
 	CMPQ         Lanes_rule+0(AX), SI
 	JNE          scaled1
 	CMPQ         BX, $+1
-	JNE          other2
+	JNE          other6
 	VMOVUPS      laneCounts_updates+0(DX), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      laneCounts_updates+64(DX), Z4
@@ -5107,14 +5329,14 @@ TEXT ·trainLanesAVX512(SB), $0-24
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch3:
+epoch7:
 	VMOVUPS Z0, laneCounts_before+0(DX)
 	VMOVUPS Z4, laneCounts_before+64(DX)
 	VMOVUPS Z6, laneCounts_before+128(DX)
 	VMOVUPS Z8, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point4:
+point8:
 	VMOVUPS     (DI), Z11
 	VMULPD      Z11, Z3, Z12
 	VPSRLQ      $0x3f, Z11, Z13
@@ -5145,7 +5367,7 @@ point4:
 	VPADDQ      Z10, Z8, K1, Z8
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JNE         point4
+	JNE         point8
 	VMOVUPS     laneCounts_left+0(DX), Z11
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z11, Z11
 	VMOVUPS     Z11, laneCounts_left+0(DX)
@@ -5181,11 +5403,11 @@ point4:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done5
+	JNE         done9
 	DECQ        BX
-	JNE         epoch3
+	JNE         epoch7
 
-done5:
+done9:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
@@ -5198,9 +5420,9 @@ done5:
 	VZEROUPPER
 	RET
 
-other2:
+other6:
 	CMPQ         BX, $+2
-	JNE          other6
+	JNE          other10
 	VMOVUPS      laneCounts_updates+0(DX), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
@@ -5219,14 +5441,14 @@ other2:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch7:
+epoch11:
 	VMOVUPS Z0, laneCounts_before+0(DX)
 	VMOVUPS Z5, laneCounts_before+64(DX)
 	VMOVUPS Z8, laneCounts_before+128(DX)
 	VMOVUPS Z11, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point8:
+point12:
 	VMOVUPS     (DI), Z15
 	VMOVUPS     256(DI), Z16
 	VMULPD      Z15, Z3, Z17
@@ -5273,7 +5495,7 @@ point8:
 	VPADDQ      Z14, Z11, K1, Z11
 	ADDQ        $+512, DI
 	CMPQ        DI, SI
-	JNE         point8
+	JNE         point12
 	VMOVUPS     laneCounts_left+0(DX), Z15
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z15, Z15
 	VMOVUPS     Z15, laneCounts_left+0(DX)
@@ -5309,11 +5531,11 @@ point8:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done9
+	JNE         done13
 	DECQ        BX
-	JNE         epoch7
+	JNE         epoch11
 
-done9:
+done13:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
@@ -5330,9 +5552,9 @@ done9:
 	VZEROUPPER
 	RET
 
-other6:
+other10:
 	CMPQ         BX, $+3
-	JNE          other10
+	JNE          other14
 	VMOVUPS      laneCounts_updates+0(DX), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
@@ -5355,14 +5577,14 @@ other6:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch11:
+epoch15:
 	VMOVUPS Z0, laneCounts_before+0(DX)
 	VMOVUPS Z6, laneCounts_before+64(DX)
 	VMOVUPS Z10, laneCounts_before+128(DX)
 	VMOVUPS Z14, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point12:
+point16:
 	VMOVUPS     (DI), Z19
 	VMOVUPS     256(DI), Z20
 	VMOVUPS     512(DI), Z21
@@ -5425,7 +5647,7 @@ point12:
 	VPADDQ      Z18, Z14, K1, Z14
 	ADDQ        $+768, DI
 	CMPQ        DI, SI
-	JNE         point12
+	JNE         point16
 	VMOVUPS     laneCounts_left+0(DX), Z19
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z19, Z19
 	VMOVUPS     Z19, laneCounts_left+0(DX)
@@ -5461,11 +5683,11 @@ point12:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done13
+	JNE         done17
 	DECQ        BX
-	JNE         epoch11
+	JNE         epoch15
 
-done13:
+done17:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
@@ -5486,9 +5708,9 @@ done13:
 	VZEROUPPER
 	RET
 
-other10:
+other14:
 	CMPQ         BX, $+4
-	JNE          other14
+	JNE          other18
 	VMOVUPS      laneCounts_updates+0(DX), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
@@ -5515,14 +5737,14 @@ other10:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch15:
+epoch19:
 	VMOVUPS Z0, laneCounts_before+0(DX)
 	VMOVUPS Z7, laneCounts_before+64(DX)
 	VMOVUPS Z12, laneCounts_before+128(DX)
 	VMOVUPS Z17, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point16:
+point20:
 	VMOVUPS     (DI), Z23
 	VMOVUPS     256(DI), Z24
 	VMOVUPS     512(DI), Z25
@@ -5601,7 +5823,7 @@ point16:
 	VPADDQ      Z22, Z17, K1, Z17
 	ADDQ        $+1024, DI
 	CMPQ        DI, SI
-	JNE         point16
+	JNE         point20
 	VMOVUPS     laneCounts_left+0(DX), Z23
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z23, Z23
 	VMOVUPS     Z23, laneCounts_left+0(DX)
@@ -5637,11 +5859,11 @@ point16:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done17
+	JNE         done21
 	DECQ        BX
-	JNE         epoch15
+	JNE         epoch19
 
-done17:
+done21:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
@@ -5666,10 +5888,10 @@ done17:
 	VZEROUPPER
 	RET
 
-other14:
+other18:
 scaled1:
 	CMPQ         BX, $+1
-	JNE          other18
+	JNE          other22
 	VMOVUPS      laneCounts_updates+0(DX), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      laneCounts_updates+64(DX), Z5
@@ -5684,14 +5906,14 @@ scaled1:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch19:
+epoch23:
 	VMOVUPS Z3, laneCounts_before+0(DX)
 	VMOVUPS Z5, laneCounts_before+64(DX)
 	VMOVUPS Z7, laneCounts_before+128(DX)
 	VMOVUPS Z9, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point20:
+point24:
 	VMOVUPS     (DI), Z12
 	VMULPD      Z12, Z4, Z13
 	VPSRLQ      $0x3f, Z12, Z14
@@ -5726,7 +5948,7 @@ point20:
 	VPADDQ      Z11, Z9, K1, Z9
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JNE         point20
+	JNE         point24
 	VMOVUPS     laneCounts_left+0(DX), Z12
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z12, Z12
 	VMOVUPS     Z12, laneCounts_left+0(DX)
@@ -5762,11 +5984,11 @@ point20:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done21
+	JNE         done25
 	DECQ        BX
-	JNE         epoch19
+	JNE         epoch23
 
-done21:
+done25:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
@@ -5779,9 +6001,9 @@ done21:
 	VZEROUPPER
 	RET
 
-other18:
+other22:
 	CMPQ         BX, $+2
-	JNE          other22
+	JNE          other26
 	VMOVUPS      laneCounts_updates+0(DX), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
@@ -5800,14 +6022,14 @@ other18:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch23:
+epoch27:
 	VMOVUPS Z3, laneCounts_before+0(DX)
 	VMOVUPS Z6, laneCounts_before+64(DX)
 	VMOVUPS Z9, laneCounts_before+128(DX)
 	VMOVUPS Z12, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point24:
+point28:
 	VMOVUPS     (DI), Z16
 	VMOVUPS     256(DI), Z17
 	VMULPD      Z16, Z4, Z18
@@ -5862,7 +6084,7 @@ point24:
 	VPADDQ      Z15, Z12, K1, Z12
 	ADDQ        $+512, DI
 	CMPQ        DI, SI
-	JNE         point24
+	JNE         point28
 	VMOVUPS     laneCounts_left+0(DX), Z16
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z16, Z16
 	VMOVUPS     Z16, laneCounts_left+0(DX)
@@ -5898,11 +6120,11 @@ point24:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done25
+	JNE         done29
 	DECQ        BX
-	JNE         epoch23
+	JNE         epoch27
 
-done25:
+done29:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
@@ -5919,9 +6141,9 @@ done25:
 	VZEROUPPER
 	RET
 
-other22:
+other26:
 	CMPQ         BX, $+3
-	JNE          other26
+	JNE          other30
 	VMOVUPS      laneCounts_updates+0(DX), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
@@ -5944,14 +6166,14 @@ other22:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch27:
+epoch31:
 	VMOVUPS Z3, laneCounts_before+0(DX)
 	VMOVUPS Z7, laneCounts_before+64(DX)
 	VMOVUPS Z11, laneCounts_before+128(DX)
 	VMOVUPS Z15, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point28:
+point32:
 	VMOVUPS     (DI), Z20
 	VMOVUPS     256(DI), Z21
 	VMOVUPS     512(DI), Z22
@@ -6026,7 +6248,7 @@ point28:
 	VPADDQ      Z19, Z15, K1, Z15
 	ADDQ        $+768, DI
 	CMPQ        DI, SI
-	JNE         point28
+	JNE         point32
 	VMOVUPS     laneCounts_left+0(DX), Z20
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z20, Z20
 	VMOVUPS     Z20, laneCounts_left+0(DX)
@@ -6062,11 +6284,11 @@ point28:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done29
+	JNE         done33
 	DECQ        BX
-	JNE         epoch27
+	JNE         epoch31
 
-done29:
+done33:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
@@ -6087,9 +6309,9 @@ done29:
 	VZEROUPPER
 	RET
 
-other26:
+other30:
 	CMPQ         BX, $+4
-	JNE          other30
+	JNE          other34
 	VMOVUPS      laneCounts_updates+0(DX), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
@@ -6116,14 +6338,14 @@ other26:
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch31:
+epoch35:
 	VMOVUPS Z3, laneCounts_before+0(DX)
 	VMOVUPS Z8, laneCounts_before+64(DX)
 	VMOVUPS Z13, laneCounts_before+128(DX)
 	VMOVUPS Z18, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point32:
+point36:
 	VMOVUPS     (DI), Z24
 	VMOVUPS     256(DI), Z25
 	VMOVUPS     512(DI), Z26
@@ -6218,7 +6440,7 @@ point32:
 	VPADDQ      Z23, Z18, K1, Z18
 	ADDQ        $+1024, DI
 	CMPQ        DI, SI
-	JNE         point32
+	JNE         point36
 	VMOVUPS     laneCounts_left+0(DX), Z24
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z24, Z24
 	VMOVUPS     Z24, laneCounts_left+0(DX)
@@ -6254,11 +6476,11 @@ point32:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done33
+	JNE         done37
 	DECQ        BX
-	JNE         epoch31
+	JNE         epoch35
 
-done33:
+done37:
 	MOVQ    DI, ret+16(FP)
 	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
@@ -6283,16 +6505,16 @@ done33:
 	VZEROUPPER
 	RET
 
-other30:
+other34:
 	CMPQ         BX, $+5
-	JNE          other34
+	JNE          other38
 	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch35:
+epoch39:
 	VMOVUPS laneCounts_updates+0(DX), Z4
 	VMOVUPS Z4, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+64(DX), Z4
@@ -6303,7 +6525,7 @@ epoch35:
 	VMOVUPS Z4, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point36:
+point40:
 	VMOVUPS     (DI), Z4
 	VMOVUPS     256(DI), Z5
 	VMOVUPS     512(DI), Z6
@@ -6466,7 +6688,7 @@ point36:
 	VMOVUPS     Z4, laneCounts_updates+192(DX)
 	ADDQ        $+1280, DI
 	CMPQ        DI, SI
-	JNE         point36
+	JNE         point40
 	VMOVUPS     laneCounts_left+0(DX), Z4
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z4, Z4
 	VMOVUPS     Z4, laneCounts_left+0(DX)
@@ -6506,25 +6728,25 @@ point36:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done37
+	JNE         done41
 	DECQ        BX
-	JNE         epoch35
+	JNE         epoch39
 
-done37:
+done41:
 	MOVQ DI, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other34:
+other38:
 	CMPQ         BX, $+6
-	JNE          other38
+	JNE          other42
 	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch39:
+epoch43:
 	VMOVUPS laneCounts_updates+0(DX), Z4
 	VMOVUPS Z4, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+64(DX), Z4
@@ -6535,7 +6757,7 @@ epoch39:
 	VMOVUPS Z4, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point40:
+point44:
 	VMOVUPS     (DI), Z4
 	VMOVUPS     256(DI), Z5
 	VMOVUPS     512(DI), Z6
@@ -6726,7 +6948,7 @@ point40:
 	VMOVUPS     Z4, laneCounts_updates+192(DX)
 	ADDQ        $+1536, DI
 	CMPQ        DI, SI
-	JNE         point40
+	JNE         point44
 	VMOVUPS     laneCounts_left+0(DX), Z4
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z4, Z4
 	VMOVUPS     Z4, laneCounts_left+0(DX)
@@ -6766,25 +6988,25 @@ point40:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done41
+	JNE         done45
 	DECQ        BX
-	JNE         epoch39
+	JNE         epoch43
 
-done41:
+done45:
 	MOVQ DI, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other38:
+other42:
 	CMPQ         BX, $+7
-	JNE          other42
+	JNE          other46
 	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch43:
+epoch47:
 	VMOVUPS laneCounts_updates+0(DX), Z4
 	VMOVUPS Z4, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+64(DX), Z4
@@ -6795,7 +7017,7 @@ epoch43:
 	VMOVUPS Z4, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point44:
+point48:
 	VMOVUPS     (DI), Z4
 	VMOVUPS     256(DI), Z5
 	VMOVUPS     512(DI), Z6
@@ -7014,7 +7236,7 @@ point44:
 	VMOVUPS     Z4, laneCounts_updates+192(DX)
 	ADDQ        $+1792, DI
 	CMPQ        DI, SI
-	JNE         point44
+	JNE         point48
 	VMOVUPS     laneCounts_left+0(DX), Z4
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z4, Z4
 	VMOVUPS     Z4, laneCounts_left+0(DX)
@@ -7054,25 +7276,25 @@ point44:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done45
+	JNE         done49
 	DECQ        BX
-	JNE         epoch43
+	JNE         epoch47
 
-done45:
+done49:
 	MOVQ DI, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other42:
+other46:
 	CMPQ         BX, $+8
-	JNE          other46
+	JNE          other50
 	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
-epoch47:
+epoch51:
 	VMOVUPS laneCounts_updates+0(DX), Z4
 	VMOVUPS Z4, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+64(DX), Z4
@@ -7083,7 +7305,7 @@ epoch47:
 	VMOVUPS Z4, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point48:
+point52:
 	VMOVUPS     (DI), Z4
 	VMOVUPS     256(DI), Z5
 	VMOVUPS     512(DI), Z6
@@ -7330,7 +7552,7 @@ point48:
 	VMOVUPS     Z4, laneCounts_updates+192(DX)
 	ADDQ        $+2048, DI
 	CMPQ        DI, SI
-	JNE         point48
+	JNE         point52
 	VMOVUPS     laneCounts_left+0(DX), Z4
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z4, Z4
 	VMOVUPS     Z4, laneCounts_left+0(DX)
@@ -7370,23 +7592,23 @@ point48:
 	SHLQ        $0x18, R8
 	ORQ         R8, DI
 	ANDQ        Lanes_live+0(AX), DI
-	JNE         done49
+	JNE         done53
 	DECQ        BX
-	JNE         epoch47
+	JNE         epoch51
 
-done49:
+done53:
 	MOVQ DI, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other46:
+other50:
 	IMUL3Q $0x00000100, BX, BX
 	MOVQ   epochs+8(FP), SI
 	MOVQ   Lanes_signed+8(AX), DI
 	SHLQ   $0x03, DI
 	ADDQ   Lanes_signed+0(AX), DI
 
-epoch50:
+epoch54:
 	VMOVUPS laneCounts_updates+0(DX), Z3
 	VMOVUPS Z3, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+64(DX), Z3
@@ -7397,7 +7619,7 @@ epoch50:
 	VMOVUPS Z3, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), R8
 
-point51:
+point55:
 	VMOVUPS (CX), Z3
 	VMULPD  (R8), Z3, Z3
 	VMOVUPS 64(CX), Z4
@@ -7408,7 +7630,7 @@ point51:
 	VMULPD  192(R8), Z6, Z6
 	MOVQ    $0x00000100, R9
 
-weight53:
+weight57:
 	VMOVUPS     (CX)(R9*1), Z7
 	VMULPD      (R8)(R9*1), Z7, Z7
 	VADDPD      Z7, Z3, Z3
@@ -7423,7 +7645,7 @@ weight53:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $+256, R9
 	CMPQ        R9, BX
-	JNE         weight53
+	JNE         weight57
 	VMOVUPS     (R8), Z7
 	VPSRLQ      $0x3f, Z7, Z7
 	VPTERNLOGQ  $0xca, Z1, Z2, Z7
@@ -7454,7 +7676,7 @@ weight53:
 	VMOVUPS     Z3, laneCounts_updates+192(DX)
 	MOVQ        $0x00000000, R9
 
-weight54:
+weight58:
 	VMULPD      (R8)(R9*1), Z0, Z3
 	VMOVUPS     (CX)(R9*1), Z4
 	VADDPD      Z3, Z4, K1, Z4
@@ -7473,10 +7695,10 @@ weight54:
 	VMOVUPS     Z4, 192(CX)(R9*1)
 	ADDQ        $+256, R9
 	CMPQ        R9, BX
-	JNE         weight54
+	JNE         weight58
 	ADDQ        BX, R8
 	CMPQ        R8, DI
-	JNE         point51
+	JNE         point55
 	VMOVUPS     laneCounts_left+0(DX), Z3
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z3, Z3
 	VMOVUPS     Z3, laneCounts_left+0(DX)
@@ -7516,11 +7738,11 @@ weight54:
 	SHLQ        $0x18, R9
 	ORQ         R9, R8
 	ANDQ        Lanes_live+0(AX), R8
-	JNE         done52
+	JNE         done56
 	DECQ        SI
-	JNE         epoch50
+	JNE         epoch54
 
-done52:
+done56:
 	MOVQ R8, ret+16(FP)
 	VZEROUPPER
 	RET

@@ -6,22 +6,36 @@ import (
 	"github.com/neurosweep/neurosweep/kernels/gen/vec"
 )
 
-// heldWeights is the most weights that AVX-512 keeps in registers for all lanes.
-const heldWeights = 4
+const (
+	// heldWeights is the most weights that AVX-512 keeps in registers for all lanes.
+	heldWeights = 4
+	mostLanes   = 48 // perceptron.MostLanes
+)
 
 // lanes writes trainLanes.
 type lanes struct {
 	*vec.Writer
 	args, weights, counts vec.GP
 	rule                  rule
+	// size is the bytes of one weight in all lanes.
+	size int
 }
 
 func trainLanes(w *vec.Writer) {
-	l := lanes{Writer: w, args: w.Arg("l")}
+	l := lanes{Writer: w, args: w.Arg("l"), size: groupBytes}
 	l.weights, l.counts = w.Word(l.field("weights")), w.Word(l.field("counts"))
 	l.rule = loadRule(w, l.field("rule"))
 	width, scaled := w.Word(l.field("width")), w.NewLabel("scaled")
 
+	if w.AVX512() {
+		usual, most := w.NewLabel("usual"), l
+		w.CMPQ(l.field("count"), vec.Imm(mostLanes))
+		w.JNE(usual)
+		most.size = 8 * mostLanes
+		most.unrolled(3, true)
+		w.Return()
+		w.Here(usual)
+	}
 	one := w.GP64()
 	w.MOVQ(operand.U64(0x3ff<<52), one)
 	w.CMPQ(l.field("rule"), one)
@@ -38,9 +52,9 @@ func (l lanes) count(name string, v int) vec.Mem {
 	return vec.Field(l.counts, "laneCounts."+name).Offset(v * l.Bytes)
 }
 
-func (l lanes) vectors() int { return groupBytes / l.Bytes }
+func (l lanes) vectors() int { return l.size / l.Bytes }
 
-func (l lanes) at(base vec.GP, k, v int) vec.Mem { return vec.At(base, k*groupBytes+v*l.Bytes) }
+func (l lanes) at(base vec.GP, k, v int) vec.Mem { return vec.At(base, k*l.size+v*l.Bytes) }
 
 // addIf adds to a register, or to a vector in memory, in the chosen lanes.
 func addIf(ops vec.Lanes, w *vec.Writer, m vec.Mask, to, step vec.Op) {
@@ -91,7 +105,7 @@ func (l lanes) unrolled(n int, unitRate bool) {
 			}
 			addIf(l.I64, l.Writer, wrong, updates[v], one)
 		}
-		l.ADDQ(vec.Imm(n*groupBytes), point)
+		l.ADDQ(vec.Imm(n*l.size), point)
 	})
 	for _, register := range state {
 		f.Store(homes[register], register.(vec.Vec))
@@ -101,7 +115,7 @@ func (l lanes) unrolled(n int, unitRate bool) {
 // looped is the kernel for any number of weights above one.
 func (l lanes) looped(width vec.GP) {
 	f, size := l.F64, l.Word(width)
-	l.IMUL3Q(operand.U32(groupBytes), size, size)
+	l.IMUL3Q(operand.U32(l.size), size, size)
 	updates := make([]vec.Op, l.vectors())
 	for v := range updates {
 		updates[v] = l.count("updates", v)
@@ -109,12 +123,12 @@ func (l lanes) looped(width vec.GP) {
 	l.epochs(updates, func(point vec.GP) {
 		eachWeight := func(from int, body func(v int, weight, input vec.Mem)) {
 			offset, loop := l.GP64(), l.NewLabel("weight")
-			l.MOVQ(operand.U32(from*groupBytes), offset)
+			l.MOVQ(operand.U32(from*l.size), offset)
 			l.Here(loop)
 			for v := range updates {
 				body(v, l.at(l.weights, 0, v).Idx(offset, 1), l.at(point, 0, v).Idx(offset, 1))
 			}
-			l.ADDQ(vec.Imm(groupBytes), offset)
+			l.ADDQ(vec.Imm(l.size), offset)
 			l.CMPQ(offset, size)
 			l.JNE(loop)
 		}
