@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/experiments/dataset"
@@ -120,24 +119,11 @@ func resolve(d *experiments.Draft) error {
 	if d.Has("data") && d.File("data").Columns == nil { // a stored cell, whose file is not loaded
 		return nil
 	}
-	power, err := inputPower(&d.Cell)
+	size, err := scaleOf(&d.Cell)
 	if err == nil && !d.Has("learning_rate") {
-		d.Set("learning_rate", stableRate(&c, power))
+		d.Set("learning_rate", stableRate(&c, size))
 	}
 	return err
-}
-
-// stableRate is within half of a linear unit's stability limit, because the
-// largest eigenvalue of XᵀX is at most its trace, batch·power. Each hidden unit
-// adds about 1 to that power, and a sigmoid has a sixteenth of the curvature.
-// It is rounded to two digits.
-func stableRate(c *backprop.Config, power float64) float64 {
-	rate := 1 / (2 * float64(max(c.Batch, 4)) * (power + float64(c.Hidden)))
-	if c.Activation == backprop.Sigmoid {
-		rate *= 16
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'e', 1, 64), 64)
-	return rounded
 }
 
 func configOf(cell *experiments.Cell) backprop.Config {

@@ -65,6 +65,24 @@ func TestLossOnRandomLabelsMatchesTheory(t *testing.T) {
 	}
 }
 
+func TestNoTheoryWhereRunsCannotReachIt(t *testing.T) {
+	for _, p := range []params{{"learning_rate": 0.07}, {"max_epochs": 1}, {"learning_rate": 1e-6}, {"momentum": 0.9999}} {
+		p["points"], p["activation"] = 10, "linear"
+		if theory := lossTheory(kindtest.Cell(t, Kind, p)); !math.IsNaN(theory) {
+			t.Errorf("%v: got %v", p, theory)
+		}
+	}
+}
+
+// These are np.random.seed(137)'s first weights for two points, which so small a rate leaves alone.
+func TestNumPyGivesALoneUnitItsFirstWeights(t *testing.T) {
+	cell := kindtest.Cell(t, Kind, params{"rng": "numpy", "points": 2, "learning_rate": 1e-100, "max_epochs": 1})
+	table, err := rerun.Table(cell, 137, "weights")
+	if err != nil || !slices.Equal(table[2].Floats, []float64{0.00502703021924863, 0.008918031692214494, 0.0008895363978920834}) {
+		t.Errorf("got %v, %v", table, err)
+	}
+}
+
 func TestXORNeedsNonlinearHiddenUnits(t *testing.T) {
 	for _, activation := range activations {
 		for _, batch := range []int{1, 4} {
@@ -114,6 +132,18 @@ func TestDefaultRateIsStable(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+func TestDefaultRateBearsTheLargestPoints(t *testing.T) {
+	outlier := line(1)
+	outlier.Digest, outlier.Columns[0].Numbers = "outlier", append(slices.Repeat([]float64{1}, 99), 100)
+	outlier.Columns[1].Numbers = slices.Repeat([]float64{0, 1}, 50)
+	for _, p := range []params{{"inputs": "gaussian", "dims": 1}, {"inputs": "uniform", "dims": 1}, {"data": outlier}, {"data": outlier, "batch": 1}} {
+		p["points"], p["bias"], p["activation"], p["max_epochs"] = 4, false, "linear", 200
+		if diverged := kindtest.Run(t, Kind, p, 2000).Mean("diverged"); diverged > 0 {
+			t.Errorf("%v: %v diverged", p, diverged)
 		}
 	}
 }

@@ -49,6 +49,7 @@ type job struct {
 	maxEpochs              int64
 	stopSolved, keepsCurve bool
 	startKey               rng.Key
+	initScale              float64
 	// hiddenReach and outputReach bound the first weights of each layer.
 	hiddenReach, outputReach float64
 
@@ -75,14 +76,14 @@ func (j *job) prepare() error {
 	if err := j.drawer.Use(cell); err != nil {
 		return err
 	}
-	power, err := inputPower(cell)
+	size, err := scaleOf(cell)
 	if err != nil {
 		return err
 	}
 	j.config, j.maxEpochs = configOf(cell), int64(cell.Int("max_epochs"))
 	j.stopSolved, j.keepsCurve = cell.Text("stop") == "solved", j.span.Recording("curve") > 0
-	j.startKey = j.drawer.Key().WithText("gradient/init")
-	j.hiddenReach, j.outputReach = firstReach(&j.config, power, cell.Float("init_scale"))
+	j.startKey, j.initScale = j.drawer.Key().WithText("gradient/init"), cell.Float("init_scale")
+	j.hiddenReach, j.outputReach = firstReach(&j.config, size.power, j.initScale)
 
 	j.net.Configure(j.config, j.span.Count)
 	if j.drawer.TestPoints > 0 {
@@ -93,19 +94,6 @@ func (j *job) prepare() error {
 		j.slots[i].shared = false
 	}
 	return nil
-}
-
-// firstReach gives a hidden unit's first sums a variance of 1, or of 4 for the
-// flatter sigmoid, and keeps the output unit's well short of saturation.
-func firstReach(c *backprop.Config, power, scale float64) (hidden, output float64) {
-	if c.Activation == backprop.Sigmoid {
-		scale *= 2
-	}
-	hidden = scale * math.Sqrt(3/power)
-	if c.Hidden == 0 {
-		return 0, hidden / 10
-	}
-	return hidden, scale / math.Sqrt(float64(c.Hidden+1))
 }
 
 func testerConfig(c backprop.Config, testPoints int) backprop.Config {
@@ -147,10 +135,11 @@ func (j *job) start(i, run int) {
 	s, c := &j.slots[i], &j.config
 	j.live |= 1 << i
 	*s = slot{run: run, shared: s.shared, lastLoss: math.NaN(), epochs: s.epochs[:0], losses: s.losses[:0], errors: s.errors[:0]}
+	var given []float64 // with the data, by `rng: numpy`
 	if !s.shared {
 		set := j.drawer.Set(j.seed(run))
 		j.net.Load(i, set.X, set.Y)
-		s.shared = set.Shared
+		s.shared, given = set.Shared, set.Start
 	}
 	j.weights = linear.Resize(j.weights, c.Weights())
 	stream, reach := j.startKey.With(j.seed(run)).Stream(), j.hiddenReach
@@ -158,7 +147,9 @@ func (j *job) start(i, run int) {
 		if k == c.Hidden*c.Width() {
 			reach = j.outputReach
 		}
-		j.weights[k] = reach * (2 * (stream.Float64() - 0.5))
+		if j.weights[k] = reach * (2 * (stream.Float64() - 0.5)); len(given) == len(j.weights) {
+			j.weights[k] = j.initScale * given[k]
+		}
 	}
 	j.net.Start(i, j.weights)
 }

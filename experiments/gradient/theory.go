@@ -2,55 +2,13 @@ package gradient
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/experiments/dataset"
-	"github.com/neurosweep/neurosweep/kernels/linear"
+	"github.com/neurosweep/neurosweep/kernels/backprop"
 )
-
-// inputPower is the mean of |x|² over the cell's inputs, the bias included.
-// It sets the scale of the first weights and of the default rate.
-func inputPower(cell *experiments.Cell) (power float64, err error) {
-	dims := float64(cell.Int("dims"))
-	switch inputs := cell.Text("inputs"); {
-	case cell.Has("data"):
-		power, err = filePower(cell)
-	case cell.Has("gate"):
-		power = dims / 2
-	case inputs == "uniform" || inputs == "centered":
-		power = dims / 3
-	default:
-		power = dims
-	}
-	if cell.Bool("bias") || power == 0 {
-		power++
-	}
-	if err == nil && !(power > 1e-80 && power < 1e80) {
-		err = experiments.ParamErrorf("data", "the inputs in %s have a length of about %.1g; rescale them to between 1e-40 and 1e40, best near 1",
-			cell.Format("data"), math.Sqrt(power))
-	}
-	return power, err
-}
-
-// filePower looks at every row of the file, however many a run draws.
-func filePower(cell *experiments.Cell) (float64, error) {
-	type powerKey struct{ labelColumn string }
-	file := cell.File("data")
-	return experiments.Derived(file, powerKey{cell.Text("label_column")}, func() (float64, error) {
-		whole := &experiments.Cell{Kind: cell.Kind, Values: slices.Clone(cell.Values)}
-		rows := len(file.Columns[0].Numbers)
-		whole.Values[cell.Kind.ParamIndex("points")] = int64(rows)
-		var drawer dataset.Drawer
-		if err := drawer.Use(whole); err != nil {
-			return 0, err
-		}
-		x := drawer.Set(0).X
-		return linear.Dot(x, x) / float64(rows), nil
-	})
-}
 
 func isLinearUnit(cell *experiments.Cell) bool {
 	return cell.Int("hidden") == 0 && cell.Text("activation") == "linear" && cell.Int("batch") == cell.Int("points")
@@ -58,13 +16,30 @@ func isLinearUnit(cell *experiments.Cell) bool {
 
 // lossTheory is the mean least-squares loss on random labels. Those have the
 // identity as their covariance, and the fit projects them onto as many
-// dimensions as there are weights, so that points − weights is left.
+// dimensions as there are weights, so that points − weights is left. It holds
+// only if the rate is stable for every set, and the budget lets runs settle.
 func lossTheory(cell *experiments.Cell) float64 {
 	if !isLinearUnit(cell) || cell.Text("stop") != "settled" || cell.Text("labels") != "random" || cell.Text("inputs") == "binary" {
 		return experiments.NoTheory()
 	}
-	shape := dataset.ShapeOf(cell)
-	return float64(max(0, shape.Points-shape.Weights()))
+	c := configOf(cell)
+	// An epoch takes this share off the slowest part of the loss.
+	decay := min(4*c.Rate*flattest(cell, &c)/(1-c.Momentum), 1-c.Momentum)
+	if c.Rate*drawnScale(cell).steepest > 1+c.Momentum || decay*float64(cell.Int("max_epochs")) < 5 {
+		return experiments.NoTheory()
+	}
+	return float64(max(0, c.Points-c.Width()))
+}
+
+// flattest is about the least eigenvalue of XᵀX above 0: the lower edge of the
+// Marchenko–Pastur law, times the least mean square of the inputs in any direction.
+func flattest(cell *experiments.Cell, c *backprop.Config) float64 {
+	square := map[string]float64{"gaussian": 1, "centered": 1. / 3, "uniform": 1. / 12}[cell.Text("inputs")]
+	if cell.Text("inputs") == "uniform" && c.Bias { // their mean nearly repeats the bias input
+		square /= 1 + float64(float64(c.Dims)/4)
+	}
+	gap := math.Sqrt(float64(c.Points)) - math.Sqrt(float64(c.Width()))
+	return square * gap * gap
 }
 
 // leastSquares is the least loss of a linear unit, and the rate past which
