@@ -328,6 +328,8 @@ func TestSameEverywhere(t *testing.T) {
 		params{"data": referenceSet(t, "patients"), "points": 4, "test_points": 2},
 		params{"learning_rate": 1e307, "max_epochs": 100},
 	)
+	kindtest.SameEverywhere(t, Kind, 500, params{"points": 20, "labels": "teacher", "max_epochs": 100}) // the most lanes
+	kindtest.SameEverywhere(t, Kind, 1, params{"points": 50, "train_inseparable": true})                // crowded with mistakes
 }
 
 func TestExplainDrawsTheLearnedLineOrTheProof(t *testing.T) {

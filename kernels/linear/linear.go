@@ -8,17 +8,22 @@ import "unsafe"
 // Float is an element type of the kernels.
 type Float interface{ float32 | float64 }
 
+// Number is an element type of the buffers.
+type Number interface {
+	Float | int16 | int64 | uint64
+}
+
 const lineBytes = 64
 
 // Padded rounds a count of elements up to whole cache lines.
-func Padded[T Float](n int) int {
+func Padded[T Number](n int) int {
 	line := lineBytes / int(unsafe.Sizeof(T(0)))
 	return (n + line - 1) &^ (line - 1)
 }
 
 // Resize returns n elements that start on a cache line, in the memory of its
 // earlier result if that is large enough. Their values are unspecified.
-func Resize[T Float](earlier []T, n int) []T {
+func Resize[T Number](earlier []T, n int) []T {
 	if n <= cap(earlier) {
 		return earlier[:n]
 	}
@@ -28,7 +33,7 @@ func Resize[T Float](earlier []T, n int) []T {
 }
 
 // Zeroed is [Resize] with every element 0.
-func Zeroed[T Float](earlier []T, n int) []T {
+func Zeroed[T Number](earlier []T, n int) []T {
 	values := Resize(earlier, n)
 	clear(values)
 	return values

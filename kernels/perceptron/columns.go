@@ -1,6 +1,10 @@
 package perceptron
 
-import "math"
+import (
+	"math"
+
+	"github.com/neurosweep/neurosweep/kernels/linear"
+)
 
 const (
 	// maxNarrow is the most weights that a scan keeps in registers.
@@ -13,7 +17,7 @@ const (
 // configureColumns lays out [group][weight][point of the group]. The last
 // group is filled up with NaN, which is never a mistake.
 func (t *Trainer) configureColumns() {
-	t.columns = zeroed(t.columns, roundUp(t.points, Group)*t.width)
+	t.columns = linear.Zeroed(t.columns, roundUp(t.points, Group)*t.width)
 	for i := t.points; i%Group != 0; i++ {
 		signed, _ := t.point(i)
 		signed[0] = math.NaN()

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/neurosweep/neurosweep/kernels/isa"
+	"github.com/neurosweep/neurosweep/kernels/linear"
 )
 
 // MostLanes is the most runs in [Lanes], which usually holds a [Group].
@@ -58,8 +59,8 @@ func (l *Lanes) Configure(c Config, runs int) {
 	if isa.Current() == isa.AVX512 && l.width == 3 && c.Rate == 1 && c.Points <= 256 && runs >= 8*MostLanes {
 		l.count = MostLanes
 	}
-	l.signed = zeroed(l.signed, c.Points*l.width*l.count)
-	l.weights, l.single = zeroed(l.weights, l.width*l.count), zeroed(l.single, l.width)
+	l.signed = linear.Zeroed(l.signed, c.Points*l.width*l.count)
+	l.weights, l.single = linear.Zeroed(l.weights, l.width*l.count), linear.Zeroed(l.single, l.width)
 	if l.counts == nil {
 		l.counts = new(laneCounts)
 	}

@@ -136,13 +136,3 @@ func count(b bool) int {
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
-// zeroed is n zeros, in the same memory if that is large enough. Allocating
-// multiples of 64 values puts them at the start of a cache line.
-func zeroed[T any](values []T, n int) []T {
-	if cap(values) < n {
-		return make([]T, n, roundUp(n, 64))
-	}
-	clear(values[:n])
-	return values[:n]
-}

@@ -3,6 +3,8 @@ package perceptron
 import (
 	"math"
 	"math/bits"
+
+	"github.com/neurosweep/neurosweep/kernels/linear"
 )
 
 // The kernels screen a point before they compute its margin. They scale
@@ -32,9 +34,9 @@ func screenStride(width int) int {
 
 func (t *Trainer) configureRows() {
 	t.stride = screenStride(t.width)
-	t.rows, t.screen = zeroed(t.rows, t.points*t.width+slack), zeroed(t.screen, t.points*t.stride)
-	t.packed, t.inTurn = zeroed(t.packed, len(t.weights)), zeroed(t.inTurn, t.points+slack)[:t.points]
-	t.weightPairs = zeroed(t.weightPairs, (t.width+1)/2)
+	t.rows, t.screen = linear.Zeroed(t.rows, t.points*t.width+slack), linear.Zeroed(t.screen, t.points*t.stride)
+	t.packed, t.inTurn = linear.Zeroed(t.packed, len(t.weights)), linear.Zeroed(t.inTurn, t.points+slack)[:t.points]
+	t.weightPairs = linear.Zeroed(t.weightPairs, (t.width+1)/2)
 	step := math.MaxUint64/uint64(t.points) + 1
 	for i := range t.inTurn {
 		t.inTurn[i] = uint64(i) * step
@@ -57,7 +59,7 @@ func (t *Trainer) loadRows(x, y []float64) {
 	for first := 0; first < safe; first += piece {
 		load(x[first*t.dims:], first, min(piece, safe-first))
 	}
-	t.tail = zeroed(t.tail, len(x)-safe*t.dims+8) // the kernel reads past each row
+	t.tail = linear.Zeroed(t.tail, len(x)-safe*t.dims+8) // the kernel reads past each row
 	copy(t.tail, x[safe*t.dims:])
 	load(t.tail, safe, len(y)-safe)
 }
@@ -87,7 +89,7 @@ func pair(low, high, scale float64) int64 {
 func fillScreenGo(t *Trainer, first, count int, scale float64) {
 	stride := len(t.weightPairs)
 	if first == 0 {
-		t.rowPairs = zeroed(t.rowPairs, t.points*stride)
+		t.rowPairs = linear.Zeroed(t.rowPairs, t.points*stride)
 	}
 	for i := first; i < first+count; i++ {
 		pairs, row := t.rowPairs[i*stride:][:stride], t.rows[i*t.width:]

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/neurosweep/neurosweep/kernels/linear"
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
 
@@ -60,7 +61,7 @@ func (c *Config) TrainerBytes() int64 {
 func (t *Trainer) Configure(c Config) {
 	t.config, t.rule, t.points, t.dims, t.width = c, c.rule(), c.Points, c.Dims, c.Width()
 	padded := roundUp(t.width, slack)
-	t.weights, t.rates = zeroed(t.weights, padded), zeroed(t.rates, padded)
+	t.weights, t.rates = linear.Zeroed(t.weights, padded), linear.Zeroed(t.rates, padded)
 	for k := range t.width {
 		t.rates[k] = c.Rate
 	}
