@@ -195,10 +195,7 @@ func (s *session) watch(ctx context.Context, p *pool) {
 
 // finish commits the job's runs, frees its folder and summarises it.
 func (j *job) finish() (Results, error) {
-	if err := j.writer.Close(); err != nil {
-		return Results{}, err
-	}
-	folder, err := j.writer.Summarize()
+	folder, err := j.writer.Finish()
 	if err != nil {
 		return Results{}, err
 	}

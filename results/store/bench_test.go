@@ -60,7 +60,7 @@ func BenchmarkStoreRuns(b *testing.B) {
 			if err := w.Close(); err != nil {
 				b.Fatal(err)
 			}
-			b.ReportMetric(float64(must(w.Summarize()).Bytes())/float64(b.N*rows), "B/run")
+			b.ReportMetric(float64(must(w.Finish()).Bytes())/float64(b.N*rows), "B/run")
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/run")
 		})
 		b.Run(fmt.Sprint("read/results=", results), func(b *testing.B) {
@@ -102,7 +102,7 @@ func BenchmarkStoreCells(b *testing.B) {
 		if err = errors.Join(err, w.Close()); err != nil {
 			b.Fatal(err)
 		}
-		must(must(w.Summarize()).Summaries(plan.Cells))
+		must(must(w.Finish()).Summaries(plan.Cells))
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*cells), "ns/cell")
 }

@@ -28,6 +28,7 @@ type draft struct {
 	temp   *disk.Temp
 	groups []columnar.Group
 	size   int64
+	rows   int64
 	builds []string
 	pieces []*piece
 	// byKey has several pieces for a key only if they are totals that were
@@ -60,7 +61,7 @@ func (d *draft) addGroup(group columnar.Group, data []byte) error {
 	if err := d.start(); err != nil {
 		return err
 	}
-	d.groups, d.size = append(d.groups, group), d.size+group.Size
+	d.groups, d.size, d.rows = append(d.groups, group), d.size+group.Size, d.rows+group.Rows
 	_, err := d.temp.Write(data)
 	return err
 }

@@ -202,14 +202,20 @@ func (l *lease) check() error {
 	return err
 }
 
-// renew writes a heartbeat, and notes files that were committed.
-func (l *lease) renew(keys ...string) error {
+// list notes files that were committed.
+func (l *lease) list(keys []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.claim.Files = append(l.claim.Files, keys...)
+}
+
+// renew writes a heartbeat.
+func (l *lease) renew() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.check(); err != nil {
 		return err
 	}
-	l.claim.Files = append(l.claim.Files, keys...)
 	return l.write()
 }
 
@@ -234,12 +240,16 @@ func (l *lease) withdraw() {
 	l.lock.Close()
 }
 
+// tidy removes the temporary files of workers that are still computing.
+func (l *lease) tidy() {
+	if l.check() == nil {
+		l.clearTemps()
+	}
+}
+
 func (l *lease) release() error {
 	l.mu.Lock()
 	l.claim.Closed = true
 	l.mu.Unlock()
-	if l.check() == nil {
-		l.clearTemps() // of workers that are still computing
-	}
 	return cmp.Or(l.renew(), l.lock.Close())
 }

@@ -79,14 +79,14 @@ func TestFilesFollowTheDataAndNotTheCheckpoints(t *testing.T) {
 	s, out := diceSweep(0).with(recording(1, 0)), t.TempDir()
 	s.cells, s.batch, s.commitEvery = s.cells[:1], 1, 1
 	var before []byte
-	for _, s.to = range []int64{2, 4, 6, 2*fullGroups + 4} {
+	for _, s.to = range []int64{2, 4, 6, fullGroups + 4} {
 		s.run(t, out)
 		files := filesOf(out, RunsTable)
 		if len(files) != 1 || len(filesOf(out, "trace")) != 1 || len(filesOf(out, tempDir)) != 0 {
 			t.Fatalf("files: %v, %v", files, filesOf(out, tempDir))
 		}
 		now := must(os.ReadFile(files[0]))
-		if s.to < fullGroups && !bytes.HasPrefix(now, before) {
+		if !bytes.HasPrefix(now, before) {
 			t.Error("a longer file moved the rows of the one that it replaced")
 		}
 		before = now[:bytes.Index(now, []byte(`{"format"`))]
@@ -221,7 +221,7 @@ func TestLiveTotalsOnManyWorkers(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want.Stats[2])
 		}
 	}
-	must(w.Summarize())
+	must(w.Finish())
 	s.expectSame(t, out, reference)
 	if err := w.NewStage().Append(compute(nil, []experiments.Span{{Cell: w.Folder.Plan.Cells[0], Count: 1}})); !errors.Is(err, ErrClosed) {
 		t.Errorf("appending after Close gives %v", err)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -110,22 +111,14 @@ func (c summaryColumn) fill(values *experiments.Column, summaries []experiments.
 
 // Summarize reads an experiment's results and brings summary.parquet up to date.
 func Summarize(out, name string, kinds []*experiments.Kind) (*Folder, error) {
-	return summarize(disk.Disk{}, func() (*Folder, error) { return Read(out, name, kinds) })
-}
-
-// Summarize is the package's [Summarize], for use after [Writer.Close].
-func (w *Writer) Summarize() (*Folder, error) {
-	return summarize(w.disk, func() (*Folder, error) {
-		f := newFolder(w.Folder.dir, w.Folder.Plan)
-		f.Stale = w.Folder.Stale
-		return f, f.load()
-	})
+	return summarize(disk.Disk{}, func() error { return nil }, func() (*Folder, error) { return Read(out, name, kinds) })
 }
 
 // summarize needs no lock. If another process commits and finishes meanwhile,
 // its summary may have been replaced by this older one, so this starts again.
-// A process that is still live will write its own later.
-func summarize(d disk.Disk, read func() (*Folder, error)) (*Folder, error) {
+// A process that is still live will write its own later; closed waits until
+// this one is not.
+func summarize(d disk.Disk, closed func() error, read func() (*Folder, error)) (*Folder, error) {
 	for tries := 1; ; tries++ {
 		f, err := read()
 		if err != nil {
@@ -138,7 +131,7 @@ func summarize(d disk.Disk, read func() (*Folder, error)) (*Folder, error) {
 		if errors.Is(err, fs.ErrNotExist) && tries < 3 {
 			continue // a run that started just now cleared the temporary file
 		}
-		if err != nil {
+		if err = cmp.Or(err, closed()); err != nil {
 			return nil, err
 		}
 		if !f.grew() || anyLive(f.dir) {

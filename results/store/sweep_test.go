@@ -169,9 +169,10 @@ func (s sweep) try(out string) (runs int, err error) {
 			break
 		}
 	}
-	if err = errors.Join(err, w.Close()); err == nil {
-		_, err = w.Summarize()
+	if err != nil {
+		return runs, errors.Join(err, w.Close())
 	}
+	_, err = w.Finish()
 	return runs, err
 }
 

@@ -20,8 +20,9 @@ const (
 	// bounds the memory that its footer takes.
 	fullFile   = 128 << 20
 	fullGroups = 128
-	// fewRows in fullGroups groups come from checkpoints, and are regrouped.
-	fewRows = 1 << 20
+	// With fewRows, the groups come from checkpoints, and may be tinyGroups.
+	fewRows    = 1 << 20
+	tinyGroups = 1024
 )
 
 // table writes one table of an experiment.
@@ -76,13 +77,19 @@ func (t *table) change(edit func(*draft) error) error {
 	}
 	t.dirty = true
 	err := edit(t.draft)
-	if t.draft.size >= fullFile || len(t.draft.groups) >= fullGroups {
+	if t.draft.size >= fullFile || hasFullFooter(len(t.draft.groups), t.draft.rows) {
 		t.writer.hurry()
 	}
 	return err
 }
 
-func isSmall(size int64, groups int) bool { return size < smallFile && groups < fullGroups }
+func hasFullFooter(groups int, rows int64) bool {
+	return groups >= tinyGroups || groups >= fullGroups && rows > fewRows
+}
+
+func isSmall(size int64, groups int, rows int64) bool {
+	return size < smallFile && !hasFullFooter(groups, rows)
+}
 
 func (t *table) continueTail() error {
 	tail := t.tail
@@ -91,7 +98,11 @@ func (t *table) continueTail() error {
 	}
 	return t.writer.Folder.open(*tail, func(p *part) error {
 		groups, _ := p.groups()
-		if !isSmall(p.sections[headerSection].offset, len(groups)) || p.check() != nil {
+		var rows int64
+		for _, group := range groups {
+			rows += group.Rows
+		}
+		if !isSmall(p.sections[headerSection].offset, len(groups), rows) || p.check() != nil {
 			return nil // A damaged file stays as it is, for verify to find.
 		}
 		t.draft.name = tail.name
@@ -237,13 +248,10 @@ func (t *table) finishDraft(last bool) error {
 	if err := t.flush(); err != nil {
 		return err
 	}
-	if err := t.regroup(); err != nil {
-		return err
-	}
 	d := t.draft
 	t.christen(d)
 	t.finished, t.draft, t.dirty = append(t.finished, d), nil, false
-	if last || !isSmall(d.size, len(d.groups)) {
+	if last || !isSmall(d.size, len(d.groups), d.rows) {
 		return nil
 	}
 	t.draft = d.successor()
@@ -258,25 +266,6 @@ func (t *table) flush() error {
 		}
 	}
 	return nil
-}
-
-// regroup joins the tiny groups that many checkpoints leave, which would
-// otherwise fill a file.
-func (t *table) regroup() error {
-	old, rows := t.draft, int64(0)
-	for _, group := range old.groups {
-		rows += group.Rows
-	}
-	if len(old.groups) < fullGroups || old.size >= smallFile || rows > fewRows {
-		return nil
-	}
-	defer old.discard()
-	t.draft = old.successor()
-	builder := columnar.NewBuilder(t.layout, t.draft.addGroup)
-	if err := old.decode(t.layout, builder.Append); err != nil {
-		return err
-	}
-	return builder.Flush()
 }
 
 func (t *table) christen(d *draft) {

@@ -142,10 +142,10 @@ func Repair(ctx context.Context, out, name string, kinds []*experiments.Kind) (m
 	if err != nil {
 		return "", err
 	}
-	movedTo, err = w.repair(ctx)
-	if err = cmp.Or(err, w.Close()); err == nil {
-		_, err = w.Summarize()
+	if movedTo, err = w.repair(ctx); err != nil {
+		return movedTo, cmp.Or(err, w.Close())
 	}
+	_, err = w.Finish()
 	return movedTo, err
 }
 

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -12,12 +10,6 @@ import (
 	"time"
 
 	"github.com/neurosweep/neurosweep/results/disk"
-)
-
-// Checkpoints start early, so that a sweep that keeps being killed still advances.
-const (
-	firstCheckpoint = time.Second
-	checkpointEvery = 10 * time.Second
 )
 
 // ErrClosed is what a worker gets that outlives its writer.
@@ -61,6 +53,7 @@ type Writer struct {
 	full       chan struct{}
 	done       chan struct{}
 	background sync.WaitGroup
+	founding   sync.WaitGroup
 }
 
 // Open takes the experiment's lock, or a shard's part of it, and saves the plan.
@@ -90,6 +83,8 @@ func open(dir, work string, options Options, prepare func(*Writer) error) (*Writ
 	if err = prepare(w); err != nil {
 		close(w.done)
 		w.background.Wait()
+		w.founding.Wait()
+		w.lease.tidy()
 		return nil, cmp.Or(err, w.lease.release())
 	}
 	for _, name := range tablesOf(w.Folder.Kind) {
@@ -108,9 +103,8 @@ func (w *Writer) adopt(out string, plan *Plan) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := w.Folder.replace(w.disk, planFile, w.options.Shard.slot(), content); err != nil {
-		return err
-	}
+	folder := w.Folder
+	w.founding.Go(func() { _ = w.fail(w.found(folder, content)) })
 	if err := w.lease.takeStock(w.Folder.files); err != nil {
 		return err
 	}
@@ -168,28 +162,6 @@ func (w *Writer) together(change func() error) error {
 	return w.fail(change())
 }
 
-// hurry asks for a commit before the next checkpoint.
-func (w *Writer) hurry() {
-	select {
-	case w.full <- struct{}{}:
-	default:
-	}
-}
-
-func (w *Writer) checkpoint() {
-	for wait := firstCheckpoint; ; wait = min(2*wait, checkpointEvery) {
-		select {
-		case <-w.done:
-			return
-		case <-w.full:
-		case <-time.After(wait):
-		}
-		if w.Commit() != nil {
-			return
-		}
-	}
-}
-
 func (w *Writer) beat() {
 	for {
 		select {
@@ -201,110 +173,6 @@ func (w *Writer) beat() {
 			}
 		}
 	}
-}
-
-// Commit makes every appended batch durable. The writer also commits by itself.
-func (w *Writer) Commit() error { return w.commit(false) }
-
-func (w *Writer) commit(last bool) error {
-	w.committing.Lock()
-	defer w.committing.Unlock()
-	files, err := w.seal(last)
-	defer discardAll(files)
-	if err == nil {
-		err = w.publish(files)
-	}
-	return w.fail(err)
-}
-
-func (w *Writer) seal(last bool) (files []sealed, err error) {
-	w.gate.Lock()
-	defer w.gate.Unlock()
-	if err := w.failed(); err != nil {
-		return nil, err
-	}
-	defer func() {
-		select {
-		case <-w.full: // This commit answers it.
-		default:
-		}
-	}()
-	for _, t := range w.tables {
-		more, err := t.seal(last)
-		if files = append(files, more...); err != nil {
-			return files, w.fail(err)
-		}
-	}
-	return files, nil
-}
-
-func discardAll(files []sealed) {
-	for _, file := range files {
-		file.temp.Discard()
-	}
-}
-
-// publish syncs all files before it renames any, so that the tables change
-// within microseconds of each other.
-func (w *Writer) publish(files []sealed) error {
-	if len(files) == 0 {
-		return nil
-	}
-	var changed []string // folders whose names must become durable
-	for _, file := range files {
-		dir := w.Folder.path(file.table)
-		if _, err := os.Stat(dir); err != nil {
-			if err := os.MkdirAll(dir, 0o777); err != nil {
-				return err
-			}
-			changed = append(changed, filepath.Dir(dir), w.Folder.dir, filepath.Dir(w.Folder.dir))
-		}
-		changed = append(changed, dir)
-		if err := file.finish(); err != nil {
-			return fmt.Errorf("saving to %s: %w", dir, err)
-		}
-	}
-	if err := w.lease.check(); err != nil {
-		return err
-	}
-	keys := make([]string, len(files))
-	for i, file := range files {
-		keys[i] = file.key()
-		if err := file.temp.Publish(w.Folder.path(keys[i])); err != nil {
-			return err
-		}
-	}
-	slices.Sort(changed)
-	for _, dir := range slices.Compact(changed) {
-		if err := w.disk.SyncDir(dir); err != nil {
-			return err
-		}
-	}
-	return w.lease.renew(keys...)
-}
-
-func (s sealed) finish() error {
-	if _, err := s.temp.Write(s.ending); err != nil {
-		return err
-	}
-	return s.temp.Sync()
-}
-
-// Close commits what was appended and frees the lock. It does not wait for
-// workers that are still computing.
-func (w *Writer) Close() error {
-	if w.closed.Swap(true) {
-		return w.failed()
-	}
-	close(w.done)
-	w.background.Wait()
-	err := w.commit(true)
-	w.gate.Lock()
-	defer w.gate.Unlock()
-	for _, t := range w.tables {
-		t.discard()
-	}
-	return w.fail(cmp.Or(err, w.lease.release()))
 }
 
 // Rest frees the buffers of a writer that will be idle for a while. It commits nothing.
