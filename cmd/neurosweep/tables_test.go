@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,9 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/neurosweep/neurosweep/results/parquettest"
 )
 
 // storedTable reads Parquet files as an outside reader would: every file that
@@ -36,22 +35,16 @@ func parquetRows(t testing.TB, path string) (rows []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := pqarrow.ReadTable(t.Context(), strings.NewReader(string(data)), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-	if err != nil {
-		t.Fatalf("%s does not open: %v", path, err)
-	}
-	defer table.Release()
-	reader := array.NewTableReader(table, 1<<16)
-	defer reader.Release()
-	for reader.Next() {
-		batch := reader.RecordBatch()
-		for i := range int(batch.NumRows()) {
-			var row strings.Builder
-			for c, column := range batch.Columns() {
-				row.WriteString(batch.ColumnName(c) + "=" + column.ValueStr(i) + " ")
+	names, values := parquettest.Read(t, data)
+	for _, row := range values {
+		var text []byte
+		for c, value := range row {
+			if value == nil {
+				value = "(null)"
 			}
-			rows = append(rows, row.String())
+			text = fmt.Appendf(text, "%s=%v ", names[c], value)
 		}
+		rows = append(rows, string(text))
 	}
 	return rows
 }

@@ -5,19 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-
 	"github.com/neurosweep/neurosweep/experiments"
+	"github.com/neurosweep/neurosweep/results/parquettest"
 )
 
 var everyType = &experiments.Kind{
@@ -73,26 +67,6 @@ func rowsIn(c *Chunk) (rows [][]any) {
 	return rows
 }
 
-// arrowRows reads a whole file with Arrow's own reader, parameters included.
-func arrowRows(t *testing.T, file []byte) (rows [][]any) {
-	table := must(pqarrow.ReadTable(t.Context(), bytes.NewReader(file), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator))
-	rows = make([][]any, table.NumRows())
-	for i := range int(table.NumCols()) {
-		values := must(array.Concatenate(table.Column(i).Data().Chunks(), memory.DefaultAllocator))
-		for row := range rows {
-			var value any
-			if lists, ok := values.(*array.List); ok && lists.IsValid(row) {
-				from, to := lists.ValueOffsets(row)
-				value = append([]int64{}, lists.ListValues().(*array.Int64).Int64Values()[from:to]...)
-			} else if !ok {
-				value = values.GetOneForMarshal(row)
-			}
-			rows[row] = append(rows[row], value)
-		}
-	}
-	return rows
-}
-
 func TestArrowReadsWhatWasEncoded(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, size := range [][2]int{{1, 1}, {1, 70}, {3, 130}, {700, 2}, {40, 300}, {9, 5000}, {14, 2000}} {
@@ -111,7 +85,7 @@ func TestArrowReadsWhatWasEncoded(t *testing.T) {
 			}
 			return nil
 		}))
-		if !reflect.DeepEqual(arrowRows(t, slices.Concat(file.Bytes(), must(layout.Footer(groups)))), want) {
+		if _, got := parquettest.Read(t, slices.Concat(file.Bytes(), must(layout.Footer(groups)))); !reflect.DeepEqual(got, want) {
 			t.Errorf("Arrow reads other rows from %v spans", size)
 		}
 
@@ -142,33 +116,22 @@ func TestConstantColumnsTakeNoSpace(t *testing.T) {
 	}
 }
 
-func userFile(t *testing.T, rows string, fields ...arrow.Field) string {
-	table := must(array.TableFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), []string{rows}))
-	path := filepath.Join(t.TempDir(), "data.parquet")
-	if err := pqarrow.WriteTable(table, must(os.Create(path)), 2, nil, pqarrow.DefaultWriterProps()); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
+// pyarrow wrote these files. The types are float32, uint32, decimal, bool,
+// category, float16, date and a required int8, in two row groups.
 func TestReadingAUsersFile(t *testing.T) {
-	field := func(name string, of arrow.DataType) arrow.Field {
-		return arrow.Field{Name: name, Type: of, Nullable: true}
-	}
-	path := userFile(t, `[{"a": 0.5, "b": 200, "c": "0.10", "d": true, "e": "yes"}, {}, {"a": -1, "b": 0, "c": "7", "d": false, "e": "no"}]`,
-		field("a", arrow.PrimitiveTypes.Float32), field("b", arrow.PrimitiveTypes.Uint8), field("c", &arrow.Decimal128Type{Precision: 5, Scale: 2}),
-		field("d", arrow.FixedWidthTypes.Boolean), field("e", arrow.BinaryTypes.String), field("__index_level_0__", arrow.PrimitiveTypes.Int64))
-	names, columns, err := ReadColumns(path, 18)
+	const path = "testdata/types.parquet"
+	names, columns, err := ReadColumns(path, 27)
 	got := fmt.Sprint(names, err)
 	for _, column := range columns {
 		got += fmt.Sprint(column.Floats, column.Texts)
 	}
-	if want := "[a b c d e] <nil>[0.5 NaN -1] [][200 NaN 0] [][0.1 NaN 7] [][] [true  false][] [yes  no]"; got != want {
+	if want := "[a b c d e f g h] <nil>[0.5 NaN -1] [][4.294967295e+09 NaN 0] [][0.1 NaN -7] [][] [true  false][] [yes  no]" +
+		"[1.5 2 -3] [][] [date 2  ][-1 2 3] []"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	for want, path := range map[string]string{
 		"over the limit of 17":   path,
-		`"v" holds lists`:        userFile(t, `[{"v": [1]}]`, field("v", arrow.ListOf(arrow.PrimitiveTypes.Int64))),
+		`"v" holds lists`:        "testdata/list.parquet",
 		"not a readable Parquet": "userfile.go",
 	} {
 		if _, _, err := ReadColumns(path, 17); err == nil || !strings.Contains(err.Error(), want) {

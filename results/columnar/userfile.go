@@ -1,18 +1,17 @@
 package columnar
 
 import (
-	"context"
 	"fmt"
 	"math"
+	"math/big"
 	"os"
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/float16"
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/neurosweep/neurosweep/experiments"
 )
@@ -20,6 +19,9 @@ import (
 // ReadColumns reads any flat Parquet file of at most maxValues values. Numbers
 // become Float columns, NaN where null, and all else Text, empty where null.
 // The unnamed index that pandas adds is left out.
+//
+// It does without Arrow's pqarrow, which would link in gRPC and a compute
+// engine, and have every start of the program set them up.
 func ReadColumns(path string, maxValues int64) (names []string, columns []experiments.Column, err error) {
 	source, err := os.Open(path)
 	if err != nil {
@@ -31,81 +33,132 @@ func ReadColumns(path string, maxValues int64) (names []string, columns []experi
 			err = fmt.Errorf("not a readable Parquet file: %v", cause)
 		}
 	}()
-	table, err := readTable(source, maxValues)
+	whole, err := file.NewParquetReader(source)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("not a readable Parquet file: %w", err)
 	}
-	defer table.Release()
-	for i, field := range table.Schema().Fields() {
-		if strings.HasPrefix(field.Name, "__index_level_") {
+	var rows int64
+	for group := range whole.NumRowGroups() {
+		rows += min(max(whole.RowGroup(group).NumRows(), 0), math.MaxInt64>>16)
+	}
+	fields := whole.MetaData().Schema
+	if width := int64(fields.NumColumns()); rows > maxValues/max(width, 1) {
+		return nil, nil, fmt.Errorf("%d rows of %d columns are over the limit of %d values", rows, width, maxValues)
+	}
+	for i, field := range fields.Columns() {
+		if path := field.ColumnPath(); len(path) > 1 || field.MaxRepetitionLevel() > 0 {
+			return nil, nil, fmt.Errorf("column %q holds lists or records; give each input a column of its own", path[0])
+		}
+		if strings.HasPrefix(field.Name(), "__index_level_") {
 			continue
 		}
 		column := experiments.Column{Type: experiments.Text}
-		for _, values := range table.Column(i).Data().Chunks() {
-			appendArray(&column, values)
+		for group := range whole.NumRowGroups() {
+			if err := appendGroup(&column, whole.RowGroup(group), i); err != nil {
+				return nil, nil, fmt.Errorf("column %q cannot be read: %w", field.Name(), err)
+			}
 		}
-		names, columns = append(names, field.Name), append(columns, column)
+		names, columns = append(names, field.Name()), append(columns, column)
 	}
 	return names, columns, nil
 }
 
-func readTable(source *os.File, maxValues int64) (arrow.Table, error) {
-	whole, err := file.NewParquetReader(source)
+func appendGroup(column *experiments.Column, group *file.RowGroupReader, i int) error {
+	reader, err := group.Column(i)
 	if err != nil {
-		return nil, fmt.Errorf("not a readable Parquet file: %w", err)
+		return err
 	}
-	description := whole.MetaData()
-	if rows, width := whole.NumRows(), int64(description.NumColumns()); rows > maxValues/max(width, 1) {
-		return nil, fmt.Errorf("%d rows of %d columns are over the limit of %d values", rows, width, maxValues)
-	}
-	for i := range description.NumColumns() {
-		if path := description.Schema.Column(i).ColumnPath(); len(path) > 1 {
-			return nil, fmt.Errorf("column %q holds lists or records; give each input a column of its own", path[0])
-		}
-	}
-	reader, err := pqarrow.NewFileReader(whole, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-	if err != nil {
-		return nil, err
-	}
-	return reader.ReadTable(context.Background())
-}
-
-func appendArray(column *experiments.Column, values arrow.Array) {
-	number := numberAt(values)
-	if number != nil {
-		column.Type = experiments.Float
-	}
-	for row := range values.Len() {
-		switch {
-		case number != nil && values.IsNull(row):
-			column.Floats = append(column.Floats, math.NaN())
-		case number != nil:
-			column.Floats = append(column.Floats, number(row))
-		case values.IsNull(row):
-			column.Texts = append(column.Texts, "")
-		default:
-			column.Texts = append(column.Texts, values.ValueStr(row))
-		}
+	part := userColumn{column, reader, int(group.NumRows())}
+	logical := reader.Descriptor().LogicalType()
+	switch reader.Type() {
+	case parquet.Types.Boolean:
+		return appendTexts(part, strconv.FormatBool)
+	case parquet.Types.Float:
+		return appendNumbers(part, func(x float32) float64 { return float64(x) })
+	case parquet.Types.Double:
+		return appendNumbers(part, func(x float64) float64 { return x })
+	case parquet.Types.Int32:
+		return appendIntegers[int32, uint32](part, logical)
+	case parquet.Types.Int64:
+		return appendIntegers[int64, uint64](part, logical)
+	case parquet.Types.Int96:
+		return appendTexts(part, func(t parquet.Int96) string { return t.ToTime().String() })
+	case parquet.Types.ByteArray:
+		return appendBytes[parquet.ByteArray](part, logical)
+	default:
+		return appendBytes[parquet.FixedLenByteArray](part, logical)
 	}
 }
 
-// numberAt reads a column as numbers, or is nil if it holds something else.
-func numberAt(values arrow.Array) func(row int) float64 {
-	switch v := values.(type) {
-	case *array.Float64:
-		return v.Value
-	case *array.Float32:
-		return func(row int) float64 { return float64(v.Value(row)) }
-	case *array.Float16:
-		return func(row int) float64 { return float64(v.Value(row).Float32()) }
-	case *array.Int64:
-		return func(row int) float64 { return float64(v.Value(row)) }
+// userColumn is one row group of a column that is being read.
+type userColumn struct {
+	*experiments.Column
+	reader file.ColumnChunkReader
+	rows   int
+}
+
+func appendIntegers[T int32 | int64, Unsigned uint32 | uint64](c userColumn, logical schema.LogicalType) error {
+	switch meaning := logical.(type) {
+	case schema.DecimalLogicalType:
+		return appendNumbers(c, func(n T) float64 { return decimal(big.NewInt(int64(n)), meaning) })
+	case schema.IntLogicalType:
+		if !meaning.IsSigned() {
+			return appendNumbers(c, func(n T) float64 { return float64(Unsigned(n)) })
+		}
+	case schema.DateLogicalType:
+		return appendTexts(c, func(n T) string { return fmt.Sprint("date ", n) })
+	case schema.TimeLogicalType, schema.TimestampLogicalType:
+		return appendTexts(c, func(n T) string { return fmt.Sprint("time ", n) })
 	}
-	if id := values.DataType().ID(); !arrow.IsInteger(id) && !arrow.IsDecimal(id) {
+	return appendNumbers(c, func(n T) float64 { return float64(n) })
+}
+
+func appendBytes[T ~[]byte](c userColumn, logical schema.LogicalType) error {
+	switch meaning := logical.(type) {
+	case schema.Float16LogicalType:
+		return appendNumbers(c, func(b T) float64 { return float64(float16.FromLEBytes(b).Float32()) })
+	case schema.DecimalLogicalType:
+		return appendNumbers(c, func(b T) float64 {
+			digits := new(big.Int).SetBytes(b)
+			if b[0] >= 0x80 { // two's complement
+				digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+			}
+			return decimal(digits, meaning)
+		})
+	}
+	return appendTexts(c, func(b T) string { return string(b) })
+}
+
+// decimal rounds once, as if the number were read from text.
+func decimal(digits *big.Int, meaning schema.DecimalLogicalType) float64 {
+	number, _ := strconv.ParseFloat(fmt.Sprint(digits, "e", -meaning.Scale()), 64)
+	return number
+}
+
+func appendNumbers[T any](c userColumn, number func(T) float64) error {
+	c.Type = experiments.Float
+	return appendValues(c, &c.Floats, math.NaN(), number)
+}
+
+func appendTexts[T any](c userColumn, text func(T) string) error {
+	return appendValues(c, &c.Texts, "", text)
+}
+
+func appendValues[T, V any](c userColumn, into *[]V, null V, convert func(T) V) error {
+	if c.rows == 0 {
 		return nil
 	}
-	return func(row int) float64 {
-		number, _ := strconv.ParseFloat(values.ValueStr(row), 64)
-		return number
+	levels := make([]int16, c.rows)
+	present, err := readPresent(c.reader, make([]T, c.rows), levels)
+	if err != nil {
+		return err
 	}
+	for _, level := range levels {
+		value := null
+		if level == c.reader.Descriptor().MaxDefinitionLevel() {
+			value, present = convert(present[0]), present[1:]
+		}
+		*into = append(*into, value)
+	}
+	return nil
 }

@@ -2,19 +2,19 @@ package export
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"math"
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/neurosweep/neurosweep/experiments"
 	"github.com/neurosweep/neurosweep/results/columnar"
+	"github.com/neurosweep/neurosweep/results/parquettest"
 )
 
 func exported(t *testing.T, name string) []byte {
@@ -66,15 +66,15 @@ func TestJSONLinesArrowAndParquetAgree(t *testing.T) {
 	}
 	fromArrow, errArrow := reader.RecordBatch(0)
 	fromJSON, _, errJSON := array.RecordFromJSON(memory.DefaultAllocator, reader.Schema(), strings.NewReader(lines), array.WithMultipleDocs())
-	fromParquet, errParquet := pqarrow.ReadTable(t.Context(), bytes.NewReader(exported(t, "runs.parquet")), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-	if err := errors.Join(errArrow, errJSON, errParquet); err != nil {
+	if err := errors.Join(errArrow, errJSON); err != nil {
 		t.Fatal(err)
 	}
+	_, rows := parquettest.Read(t, exported(t, "runs.parquet"))
 	for i, want := range fromJSON.Columns() {
-		for _, got := range []arrow.Array{fromArrow.Column(i), fromParquet.Column(i).Data().Chunk(0)} {
-			if got.String() != want.String() {
-				t.Errorf("column %s is %v, want %v", fromJSON.ColumnName(i), got, want)
-			}
+		stored, _ := json.Marshal([]any{rows[0][i], rows[1][i], rows[2][i]})
+		fromParquet, _, err := array.FromJSON(memory.DefaultAllocator, want.DataType(), bytes.NewReader(stored))
+		if err != nil || fromArrow.Column(i).String() != want.String() || fromParquet.String() != want.String() {
+			t.Errorf("column %s is %v and %v, want %v: %v", fromJSON.ColumnName(i), fromArrow.Column(i), fromParquet, want, err)
 		}
 	}
 	if _, err := For("runs.xlsx"); err == nil {
