@@ -228,7 +228,24 @@ func (c *chart) theory(p *Picture, line curve, alone bool) []layer {
 		return []layer{levels}
 	}
 	p.explain("theory", look{form: dashed, colour: ink})
-	return []layer{{look: look{form: dashed, colour: colour}, x: line.x, y: y}, levels}
+	x, y := c.refine(p.x, line, y)
+	return []layer{{look: look{form: dashed, colour: colour}, x: x, y: y}, levels}
+}
+
+// refine adds theory between the swept values, up to about maxGlyphs points.
+func (c *chart) refine(axis *scale, line curve, theory []float64) (x, y []float64) {
+	extra := maxGlyphs / len(line.cells)
+	if c.Against != "" || axis.names != nil || axis.stops != nil || extra == 0 {
+		return line.x, theory
+	}
+	for n, cell := range line.cells {
+		if n > 0 && !math.IsNaN(theory[n-1]+theory[n]) {
+			moreX, moreY := c.TheoryBetween(line.cells[n-1], cell, line.result, c.along, extra, axis.log && line.x[n-1] > 0)
+			x, y = append(x, moreX...), append(y, moreY...)
+		}
+		x, y = append(x, line.x[n]), append(y, theory[n])
+	}
+	return x, y
 }
 
 // flags marks what a reader must know about a point. A point with no value

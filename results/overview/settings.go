@@ -20,9 +20,9 @@ func (e *Experiment) Fixed() []Setting {
 	if len(e.Summaries) == 0 {
 		return nil
 	}
-	follows := func(name string) bool { return e.Factor(name) != nil && e.Factor(name).Follows }
 	var fixed []Setting
-	for _, setting := range settings(e.Summaries[0].Cell, follows) {
+	all, _ := settings(e.Summaries[0].Cell, e.follows)
+	for _, setting := range all {
 		if e.Factor(setting.Name) == nil {
 			// In a subset, a swept parameter says which cells these are.
 			setting.IsDefault = setting.IsDefault && !slices.Contains(e.Swept, setting.Name)
@@ -32,17 +32,21 @@ func (e *Experiment) Fixed() []Setting {
 	return fixed
 }
 
+func (e *Experiment) follows(name string) bool {
+	return e.Factor(name) != nil && e.Factor(name).Follows
+}
+
 // Settings lists a cell's parameters that are not null.
 func Settings(cell *experiments.Cell) []Setting {
-	return settings(cell, func(string) bool { return false })
+	list, _ := settings(cell, func(string) bool { return false })
+	return list
 }
 
 // settings finds what a file must say to give the cell: it goes through the
 // parameters in order, and gives each that does not yet come out right.
-func settings(cell *experiments.Cell, follows func(name string) bool) []Setting {
+func settings(cell *experiments.Cell, follows func(name string) bool) (list []Setting, given []any) {
 	kind, given := cell.Kind, make([]any, len(cell.Values))
 	resolved, _ := kind.NewCell(given) // nil while a required parameter is missing
-	var list []Setting
 	for i, value := range cell.Values {
 		param := &kind.Params[i]
 		if value == nil {
@@ -57,7 +61,7 @@ func settings(cell *experiments.Cell, follows func(name string) bool) []Setting 
 		}
 		list = append(list, Setting{param.Name, Quantity(param, value), !needed})
 	}
-	return list
+	return list, given
 }
 
 // Listed writes settings on one line: "dims 20, inputs gaussian".

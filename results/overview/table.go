@@ -100,7 +100,8 @@ func (t Table) HasTitles() bool {
 const maxBriefFollowers = 2
 
 // Table has a row for each cell, or for maxRows of them. A brief table leaves
-// out minor results, and derived parameters if they are many.
+// out minor results, and derived parameters if they are many. A derived ratio,
+// such as alpha in a sweep of points, is never worth a column.
 func (e *Experiment) Table(maxRows int, brief bool) Table {
 	t := tabulation{Experiment: e, cells: e.pickRows(maxRows)}
 	t.addParams(brief)
@@ -198,10 +199,11 @@ func (c Column) Aligned() Column {
 func (t *tabulation) addParams(brief bool) {
 	var followers []*Factor
 	for _, f := range t.Factors() {
-		if f.Follows {
-			followers = append(followers, f)
-		} else {
+		switch isRatio := f.Type == experiments.Float && f.Unit == ""; {
+		case !f.Follows:
 			t.addParam(f, Key)
+		case !isRatio:
+			followers = append(followers, f)
 		}
 	}
 	if !brief || len(followers) <= maxBriefFollowers {

@@ -41,7 +41,11 @@ func (v *view) addRecorded() error {
 			break
 		}
 		where := overview.Describe(i, v.Leaders())
-		v.addFigures(figures, figure.FileStem(v.Name, where), RunNote(where, run.Seed, cut))
+		note := RunNote(where, run.Seed, cut)
+		if len(cells) > maxDrawnRuns {
+			note += fmt.Sprintf("; %d of %s are drawn, and replay draws any other", maxDrawnRuns, overview.Count(len(cells), "recorded cell"))
+		}
+		v.addFigures(figures, figure.FileStem(v.Name, where), note)
 	}
 	return nil
 }
