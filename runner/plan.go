@@ -84,6 +84,23 @@ func Plan(ctx context.Context, sweep *spec.Sweep, o Options) (*Forecast, error) 
 	return f, nil
 }
 
+// Check is [Plan] without its trial: it computes nothing, and counts the runs
+// that are expected still.
+func Check(sweep *spec.Sweep, o Options) (left int64, err error) {
+	s, err := prepare(sweep, o)
+	if err != nil {
+		return 0, err
+	}
+	for _, j := range s.jobs {
+		for i := range j.cells {
+			if c := &j.cells[i]; len(c.missing) > 0 {
+				left += max(c.left, 1)
+			}
+		}
+	}
+	return left, nil
+}
+
 // wallSeconds takes --workers at its word, so that a laptop can plan for a node.
 func (s *session) wallSeconds(e *Estimate) float64 {
 	overhead := (experimentNanos + cellNanos*float64(e.Cells) + diskByteNanos*e.Disk) / 1e9

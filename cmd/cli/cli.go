@@ -37,10 +37,6 @@ type app struct {
 	stdout, stderr io.Writer
 }
 
-var commands []func(*app) *cobra.Command
-
-func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
-
 // Main runs the command line with the built-in kinds and the extra ones, and
 // exits.
 func Main(extra ...*experiments.Kind) {
@@ -91,6 +87,7 @@ same command resumes; 4 done, with failed runs.`,
 		Example: `  neurosweep init pla     # write experiments.yaml
   neurosweep plan         # check it, and estimate time, disk and memory
   neurosweep run          # run what is missing, then summarise and report`,
+		Version:       release(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -101,9 +98,11 @@ same command resumes; 4 done, with failed runs.`,
 		&cobra.Group{ID: groupResults, Title: "Work with results:"},
 		&cobra.Group{ID: groupLearn, Title: "Get started:"},
 	)
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(
+		a.runCommand(), a.planCommand(), a.statusCommand(), a.submitCommand(),
+		a.showCommand(), a.exportCommand(), a.replayCommand(), a.reportCommand(), a.verifyCommand(), a.mergeCommand(),
+		a.initCommand(), a.kindsCommand(), a.schemaCommand(), a.versionCommand(),
+	)
 	return root
 }
 

@@ -9,8 +9,6 @@ import (
 	"github.com/neurosweep/neurosweep/results/store"
 )
 
-func init() { register((*app).exportCommand) }
-
 func (a *app) exportCommand() *cobra.Command {
 	var flags selection
 	command := &cobra.Command{

@@ -15,8 +15,6 @@ import (
 
 const starterKind = "pla"
 
-func init() { register((*app).initCommand) }
-
 func (a *app) initCommand() *cobra.Command {
 	var path string
 	command := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
 
-func init() { register((*app).kindsCommand) }
-
 func (a *app) kindsCommand() *cobra.Command {
 	var markdown bool
 	command := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner"
 )
 
-func init() { register((*app).mergeCommand) }
-
 func (a *app) mergeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "merge DIR SOURCE…",

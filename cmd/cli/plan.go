@@ -11,9 +11,8 @@ import (
 	"github.com/neurosweep/neurosweep/results/overview"
 	"github.com/neurosweep/neurosweep/results/terminal"
 	"github.com/neurosweep/neurosweep/runner"
+	"github.com/neurosweep/neurosweep/runner/limits"
 )
-
-func init() { register((*app).planCommand) }
 
 func (a *app) planCommand() *cobra.Command {
 	var f sweepFlags
@@ -62,6 +61,10 @@ func (a *app) plan(ctx context.Context, file string, f *sweepFlags) error {
 	}
 	if total.Until && total.Left > 0 {
 		table.Notes = append(table.Notes, "~ is where `until` is likely to stop; the runs column is the most it may spend.")
+	}
+	if free := float64(limits.FreeDisk(options.Out)); total.Disk > free {
+		table.Notes = append(table.Notes, fmt.Sprintf("This will not fit: %s has %s free. Record less, use `keep: summary`, or choose another --out.",
+			overview.Printable(options.Out), byteSize(free)))
 	}
 	if total.Rough {
 		table.Notes = append(table.Notes, "? marks runs too long for the trial to time, so that the kind's own estimate is used.")

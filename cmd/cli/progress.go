@@ -64,8 +64,9 @@ func terminalWidth(out io.Writer) int {
 	return 0
 }
 
+// progressLine counts the runs left apart, as a few dear ones may be most of the work.
 func progressLine(p runner.Progress) string {
-	line := fmt.Sprintf("%3d%%  %s of %s runs", int(100*p.Share), compact(float64(p.Runs)), compact(float64(p.Runs+p.Left)))
+	line := fmt.Sprintf("%3d%%  %s runs done, %s left", int(100*p.Share), compact(float64(p.Runs)), compact(float64(p.Left)))
 	if p.Failed > 0 {
 		line += "  " + humanize.Comma(p.Failed) + " failed"
 	}

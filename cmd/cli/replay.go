@@ -18,8 +18,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner"
 )
 
-func init() { register((*app).replayCommand) }
-
 func (a *app) replayCommand() *cobra.Command {
 	var flags selection
 	var seed int64
@@ -54,8 +52,8 @@ The exit code is 1 if the run differs from its row, and 4 if it fails as stored.
 		},
 	}
 	flags.addFlags(command)
-	command.Flags().Int64Var(&seed, "seed", 0, "the run's seed, `S` (default the experiment's first)")
-	command.Flags().IntVar(&rows, "limit", 30, "print the first `N` rows of each table of the run")
+	command.Flags().Var(whole(&seed, 0), "seed", "the run's seed, `S` (default the experiment's first)")
+	command.Flags().Var(whole(&rows, 30), "limit", "print the first `N` rows of each table of the run")
 	return command
 }
 

@@ -18,8 +18,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner"
 )
 
-func init() { register((*app).reportCommand) }
-
 func (a *app) reportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "report [DIR]",

@@ -18,8 +18,6 @@ import (
 // reportGrace is how long after a stop the report may still be being written.
 const reportGrace = 1400 * time.Millisecond
 
-func init() { register((*app).runCommand) }
-
 type runFlags struct {
 	sweepFlags
 	limit           timeLimit
@@ -92,12 +90,14 @@ func (a *app) run(ctx context.Context, file string, f *runFlags) error {
 	if errors.Is(printErr, syscall.EPIPE) {
 		printErr = nil
 	}
+	// From here on the outcome is garbage, which matters with many cells.
+	err = cmp.Or(err, failedRuns(outcome, options.Out), printErr)
 	if !f.noReport {
 		if err := a.reportAfterRun(reportCtx, options.Out, f.quiet); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(err, failedRuns(outcome, options.Out), printErr)
+	return err
 }
 
 func (a *app) printOutcome(outcome *runner.Outcome, quiet bool) error {

@@ -8,8 +8,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
 
-func init() { register((*app).schemaCommand) }
-
 func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "schema",

@@ -15,8 +15,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner"
 )
 
-func init() { register((*app).showCommand) }
-
 func (a *app) showCommand() *cobra.Command {
 	var flags selection
 	var limit int
@@ -54,7 +52,7 @@ Cells that have left the file appear with --all, or if --where finds no other.`,
 	}
 	flags.addFlags(command)
 	flags.addTableFlag(a, command, store.SummaryTable, "`TABLE`: summary, runs or a recorded one")
-	command.Flags().IntVar(&limit, "limit", 200, "print at most `N` rows; 0 prints all")
+	command.Flags().Var(whole(&limit, 200), "limit", "print at most `N` rows; 0 prints all")
 	command.Flags().BoolVar(&all, "all", false, "include stored cells that the experiment file no longer has")
 	return command
 }

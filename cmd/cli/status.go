@@ -18,8 +18,6 @@ import (
 // maxDeathsShown bounds the dead shards of an experiment that get a line each.
 const maxDeathsShown = 10
 
-func init() { register((*app).statusCommand) }
-
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status [DIR]",

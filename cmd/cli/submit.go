@@ -18,8 +18,6 @@ import (
 	"github.com/neurosweep/neurosweep/runner/spec"
 )
 
-func init() { register((*app).submitCommand) }
-
 type submitFlags struct {
 	job    slurm.Job
 	file   spec.Options
@@ -62,16 +60,16 @@ is still missing. Options after -- go to sbatch.`,
 func (f *submitFlags) declare(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&f.job.Shards, "shards", 16, "split the sweep into `N` array tasks")
-	flags.IntVar(&f.job.CPUs, "cpus", 0, "ask for `N` CPUs for each shard")
+	flags.Var(whole(&f.job.Shards, 16), "shards", "split the sweep into `N` array tasks")
+	flags.Var(whole(&f.job.CPUs, 0), "cpus", "ask for `N` CPUs for each shard")
 	flags.Func("mem", "ask for `SIZE` of memory for each shard, such as 4G", func(text string) (err error) {
 		f.job.MemoryMiB, err = slurm.ParseMemory(text)
 		return err
 	})
 	flags.Func("time", "the `TIME` limit of each attempt, such as 8h or 08:00:00", f.setTime)
 	flags.StringVar(&f.job.Partition, "partition", "", "the Slurm partition's `NAME`")
-	flags.IntVar(&f.job.MaxRunning, "max-running", 0, "run at most `N` shards at once")
-	flags.IntVar(&f.job.MaxRequeues, "max-requeues", 20, "let a shard requeue itself `N` times")
+	flags.Var(whole(&f.job.MaxRunning, 0), "max-running", "run at most `N` shards at once")
+	flags.Var(whole(&f.job.MaxRequeues, 20), "max-requeues", "let a shard requeue itself `N` times")
 	flags.StringVar(&f.job.Program, "program", "", "the `PATH` of neurosweep on the nodes (default: a copy of this program)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch script, and submit nothing")
 	flags.StringVar(&f.out, "out", defaultOut, "the `DIR` of results, which all nodes must see")
@@ -150,9 +148,9 @@ func (a *app) prepareJob(file string, f *submitFlags) (int64, error) {
 		options.Memory = job.MemoryMiB << 20
 		job.RunFlags = append(job.RunFlags, "--memory", fmt.Sprintf("%dMiB", job.MemoryMiB))
 	}
-	forecast, err := runner.Plan(context.Background(), sweep, options)
+	left, err := runner.Check(sweep, options)
 	if err != nil {
 		return 0, err
 	}
-	return forecast.Total.Left, job.Place(f.out)
+	return left, job.Place(f.out)
 }

@@ -20,8 +20,6 @@ const (
 	maxMismatchesShown = 5
 )
 
-func init() { register((*app).verifyCommand) }
-
 func (a *app) verifyCommand() *cobra.Command {
 	var repair bool
 	sample := runner.UsualSample

@@ -15,8 +15,6 @@ import (
 
 const modulePath = "github.com/neurosweep/neurosweep"
 
-func init() { register((*app).versionCommand) }
-
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",

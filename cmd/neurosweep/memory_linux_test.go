@@ -32,3 +32,9 @@ func TestMemoryDoesNotGrowWithRuns(t *testing.T) {
 		t.Errorf("10^6 runs took %d MB, and 10^8 took %d MB", few, many)
 	}
 }
+
+func TestPlanSaysWhatWillNotFitOnTheDisk(t *testing.T) {
+	t.Parallel()
+	dir := sweepDir(t, "experiments: {a: {kind: pla, seeds: 1e15, params: {points: 5}}}")
+	neurosweep(t, dir, "plan", "--out", "not/there/yet").expect(t, 0, "will not fit")
+}

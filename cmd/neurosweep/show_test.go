@@ -62,7 +62,8 @@ func TestShowAndExport(t *testing.T) {
 	t.Run("replay", func(t *testing.T) {
 		withCoin(t, dir, "replay", "tosses", "--seed", "7", "--where", "points=2").expect(t, 0, "matches the stored row", "tosses: 4 rows")
 		withCoin(t, dir, "replay", "tosses", "--seed", "32", "--where", "points=2").expect(t, 4, "fell off the table", "coin_test.go")
-		withCoin(t, dir, "replay", "totals", "--seed", "3").expect(t, 0, "no stored row")
+		withCoin(t, dir, "replay", "totals", "--seed", "010").expect(t, 0, "no stored row", "seed 10")
+		withCoin(t, dir, "replay", "totals", "--seed", "1e3").expect(t, 0, "seed 1000")
 	})
 	t.Run("cells that left the file", func(t *testing.T) {
 		runCoins(t, dir, "--set", "tosses.points=[3, 4]").expect(t, 4)

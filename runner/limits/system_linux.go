@@ -2,7 +2,9 @@ package limits
 
 import (
 	"fmt"
+	"math"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -28,6 +30,17 @@ func fromResourceLimits() (uint64, error) {
 	}
 	reserved := (mapped - resident) * uint64(os.Getpagesize())
 	return min(space.Cur-min(reserved, space.Cur), data.Cur), nil
+}
+
+// FreeDisk is the bytes that can still be written to a folder, which need not exist yet.
+func FreeDisk(dir string) int64 {
+	var disk unix.Statfs_t
+	for ; unix.Statfs(dir, &disk) != nil; dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return math.MaxInt64
+		}
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize) //nolint:unconvert // the types differ between CPUs
 }
 
 // FreeMemory is the memory that the machine could hand out now without
