@@ -33,7 +33,7 @@ func byTime(a, b point) int { return cmp.Compare(a.time, b.time) }
 
 // trace draws the first neurons, for as long as their spikes stay apart on a page.
 func trace(m Membrane, voltage, spikes []experiments.Column) experiments.Figure {
-	const maxTraces, maxSpikes, maxSamples = 3, 20, 10000
+	const maxTraces, maxSpikes, maxSamples = 3, 10, 10000
 	figure := experiments.Figure{Name: "voltage", Title: "Membrane potential",
 		X: timeAxis, Y: experiments.Axis{Label: "v", Unit: experiments.Millivolt}}
 	first := slices.Min(voltage[0].Ints)
