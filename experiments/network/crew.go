@@ -5,46 +5,56 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/neurosweep/neurosweep/experiments"
 )
 
 // crew advances all tiles by a block, on the caller's core and any borrowed
 // ones. A block can be over in microseconds, so members spin between blocks.
-// Each starts on its own tiles, which are in its cache, and then takes any that
-// are left, so that a member without a core holds nobody up.
+// Each keeps to its own tiles: moving one to another core's cache takes longer
+// than advancing it. A member that loses its core holds all others up, so
+// helpers are sent away for a while when they do not pay.
 type crew struct {
-	host     experiments.Host
-	tiles    []*tile
-	backward bool // while there are no helpers
-	helpers  sync.WaitGroup
+	host    experiments.Host
+	tiles   []*tile
+	helpers sync.WaitGroup
+	size    int
 
-	size, round, unfinished counter
-	claimed                 []counter // the last round in which each tile was taken
+	round, unfinished counter
+
+	// In the present shift: the time that blocks took, and the caller's work in them.
+	elapsed, worked time.Duration
+	// After a shift that did not pay, the caller works alone for so long, until then.
+	alone time.Duration
+	until time.Time
 }
 
 // counter has a cache line to itself.
 type counter struct {
 	_ [120]byte
 	atomic.Int64
+	_ [120]byte
 }
 
-const dismissed = -1
+const (
+	dismissed = -1
+	// A shift spans several of the system's time slices.
+	shiftLength, longestAlone = 20 * time.Millisecond, 2 * time.Second
+)
 
 func newCrew(host experiments.Host, tiles []*tile) *crew {
-	c := &crew{host: host, tiles: tiles, claimed: make([]counter, len(tiles))}
-	c.size.Store(1)
-	return c
+	return &crew{host: host, tiles: tiles, size: 1}
 }
 
-// growTo borrows idle cores, up to so many in all.
+// growTo borrows idle cores, up to so many in all, which is at most one a tile.
 func (c *crew) growTo(cores int) {
-	wanted := cores - int(c.size.Load())
-	if wanted <= 0 {
+	if cores <= c.size || time.Now().Before(c.until) {
 		return
 	}
-	for range c.host.Borrow(wanted) {
-		member, seen := int(c.size.Add(1))-1, c.round.Load()
+	for range c.host.Borrow(cores - c.size) {
+		member, seen := c.size, c.round.Load()
+		c.size++
 		c.helpers.Go(func() {
 			defer c.host.Return(1)
 			for {
@@ -52,7 +62,7 @@ func (c *crew) growTo(cores int) {
 				if seen = c.round.Load(); seen == dismissed {
 					return
 				}
-				c.work(member, seen)
+				c.help(member, seen)
 			}
 		})
 	}
@@ -61,51 +71,62 @@ func (c *crew) growTo(cores int) {
 func (c *crew) dismiss() {
 	c.round.Store(dismissed)
 	c.helpers.Wait()
+	c.round.Store(0)
+	c.size = 1
 }
 
 func (c *crew) advance() {
-	if c.size.Load() == 1 {
-		c.backward = !c.backward
-		for i := range c.tiles {
-			c.tiles[zigzag(i, len(c.tiles), c.backward)].advance()
-		}
+	if c.size == 1 {
+		c.work(0, c.round.Add(1))
 		return
 	}
-	c.unfinished.Store(int64(len(c.tiles)))
+	start := time.Now()
+	c.unfinished.Store(int64(c.size - 1))
 	c.work(0, c.round.Add(1))
+	c.worked += time.Since(start)
 	await(func() bool { return c.unfinished.Load() == 0 })
-}
-
-func (c *crew) work(member int, round int64) {
-	n, size := len(c.tiles), int(c.size.Load())
-	first := member * n / size
-	own := (member+1)*n/size - first
-	for i := range n {
-		if i < own {
-			i = zigzag(i, own, round%2 == 0)
-		}
-		if i = (first + i) % n; c.claimed[i].Load() == round-1 && c.claimed[i].CompareAndSwap(round-1, round) {
-			c.advanceTile(c.tiles[i])
-		}
+	if c.elapsed += time.Since(start); c.elapsed >= shiftLength {
+		c.endShift()
 	}
 }
 
-func (c *crew) advanceTile(t *tile) {
+// endShift dismisses the helpers unless the caller alone would have taken
+// clearly longer, and for longer each time in a row.
+func (c *crew) endShift() {
+	if unhelped := c.worked * time.Duration(len(c.tiles)) / time.Duration(len(c.tilesOf(0))); unhelped >= c.elapsed*6/5 {
+		c.alone /= 2
+	} else {
+		c.dismiss()
+		c.alone = min(max(4*c.alone, shiftLength), longestAlone)
+		c.until = time.Now().Add(c.alone)
+	}
+	c.elapsed, c.worked = 0, 0
+}
+
+func (c *crew) tilesOf(member int) []*tile {
+	return c.tiles[member*len(c.tiles)/c.size : (member+1)*len(c.tiles)/c.size]
+}
+
+// work goes up and down in turn, so that a round starts on the tile that the last one ended on.
+func (c *crew) work(member int, round int64) {
+	tiles := c.tilesOf(member)
+	for i := range tiles {
+		if round%2 == 0 {
+			i = len(tiles) - 1 - i
+		}
+		tiles[i].advance()
+	}
+}
+
+// help works on a goroutine of the crew's, whose panic the runner would not catch.
+func (c *crew) help(member int, round int64) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.err = fmt.Errorf("panic: %v", cause)
+			c.tilesOf(member)[0].err = fmt.Errorf("panic: %v", cause)
 		}
 		c.unfinished.Add(-1)
 	}()
-	t.advance()
-}
-
-// zigzag counts up or down, so that a round starts on the tile that the last one ended on.
-func zigzag(i, n int, backward bool) int {
-	if backward {
-		return n - 1 - i
-	}
-	return i
+	c.work(member, round)
 }
 
 func await(done func() bool) {

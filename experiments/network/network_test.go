@@ -79,6 +79,19 @@ func TestCoresAndRecordingChangeNothing(t *testing.T) {
 	}
 }
 
+// On one thread helpers only get in the way, so they come and go during the run.
+func TestHelpersThatComeAndGoChangeNothing(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	span := experiments.Span{Cell: kindtest.Cell(t, Kind, kindtest.Params{"neurons": 40_000, "duration": 150}), Count: 1}
+	if testing.Short() {
+		span.Cell = kindtest.Cell(t, Kind, kindtest.Params{"neurons": 40_000, "duration": 3})
+	}
+	alone, helped := kindtest.RunSpans(t, 1, span), kindtest.RunSpans(t, 2, span)
+	if fmt.Sprint(helped.Columns) != fmt.Sprint(alone.Columns) || helped.Borrow(9) != 1 {
+		t.Errorf("got %v, and %v alone", helped.Columns, alone.Columns)
+	}
+}
+
 func TestTablesAddUpToTheResults(t *testing.T) {
 	record := kindtest.Recording(Kind, map[string]int64{"spikes": 5, "neurons": experiments.All, "voltage": 2})
 	rapid.Check(t, func(rt *rapid.T) {
