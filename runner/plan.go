@@ -17,8 +17,6 @@ const (
 	cellNanos           = 5e3
 	cellDiskBytes       = 150
 	resultDiskBytes     = 30
-	cellMemoryBytes     = 1500
-	resultMemoryBytes   = 200
 	experimentNanos     = 10e6
 	experimentDiskBytes = 18000
 )
@@ -141,7 +139,7 @@ func (s *session) estimate(ctx context.Context, j *job, budget time.Duration) (E
 		e.Disk += experimentDiskBytes + float64(len(j.queue))*(cellDiskBytes+resultDiskBytes*results)
 	}
 	atOnce := max(min(float64(s.Workers), batches, float64(s.budget.free)/(largest+workerBytes)), 1)
-	e.Memory = programBytes + float64(e.Cells)*(cellMemoryBytes+resultMemoryBytes*results) + float64(int(atOnce))*(largest+workerBytes)
+	e.Memory = programBytes + float64(e.Cells)*spec.CellBytes(j.Kind) + float64(int(atOnce))*(largest+workerBytes)
 	e.Seconds = s.wallSeconds(&e)
 	return e, nil
 }

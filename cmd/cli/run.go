@@ -49,7 +49,7 @@ code 3.`,
 	f.declare(a, command)
 	flags := command.Flags()
 	flags.Var(&f.limit, "for", "save and stop after this long, such as 8h or 1d12h")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print nothing but errors")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress, only summaries and errors")
 	flags.BoolVar(&f.noReport, "no-report", false, "do not write the report")
 	return command
 }
@@ -105,9 +105,6 @@ func (a *app) printOutcome(outcome *runner.Outcome, quiet bool) error {
 	for _, e := range outcome.Experiments {
 		if e.MovedTo != "" {
 			fmt.Fprintf(a.stderr, "Moved the earlier results of %s to %s\n", e.Name, e.MovedTo)
-		}
-		if quiet {
-			continue
 		}
 		if err := screen.Summary(e.Experiment); err != nil {
 			return err

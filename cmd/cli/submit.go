@@ -125,7 +125,7 @@ func (a *app) prepareJob(file string, f *submitFlags) (int64, error) {
 	if err := job.Check(); err != nil {
 		return 0, badInput(err)
 	}
-	f.file.Kinds = a.kinds
+	f.file.Kinds, f.file.Memory = a.kinds, job.MemoryMiB<<20/10*9
 	sweep, err := spec.Load(file, f.file)
 	if err != nil {
 		return 0, err

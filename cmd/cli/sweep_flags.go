@@ -70,7 +70,7 @@ func (f *sweepFlags) load(a *app, file string) (*spec.Sweep, runner.Options, err
 	f.options.Memory = min(cmp.Or(f.options.Memory, math.MaxInt64), limits.Memory())
 	// Have the collector work harder before the system would end the process.
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), f.options.Memory/10*9))
-	f.file.Kinds = a.kinds
+	f.file.Kinds, f.file.Memory = a.kinds, f.options.Memory/10*9
 	sweep, err := spec.Load(file, f.file)
 	return sweep, f.options, badInput(err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -62,8 +63,12 @@ func (a *app) verify(ctx context.Context, out string, sample int, repair bool) e
 			continue
 		}
 		a.printVerdict(name, verdict)
+		own := slices.DeleteFunc(slices.Clone(verdict.Damage), func(p store.Problem) bool { return p.Foreign })
+		if len(own) < len(verdict.Damage) {
+			advice = append(advice, fmt.Errorf("%s has other files among its tables; move them elsewhere", name))
+		}
 		switch {
-		case len(verdict.Damage) > 0 && repair:
+		case len(own) > 0 && repair:
 			movedTo, err := store.Repair(ctx, out, name, a.kinds)
 			if err != nil {
 				return err
@@ -72,7 +77,7 @@ func (a *app) verify(ctx context.Context, out string, sample int, repair bool) e
 			if movedTo != "" {
 				fmt.Fprintf(a.stdout, "  the faulty files are now in %s\n", movedTo)
 			}
-		case len(verdict.Damage) > 0:
+		case len(own) > 0:
 			advice = append(advice, fmt.Errorf("%s is damaged; `neurosweep verify %s --repair` and then your `run` command recompute just what was lost", name, overview.ShellWord(out)))
 		case len(verdict.Mismatches) > 0:
 			advice = append(advice, fmt.Errorf("%s holds results that this build does not reproduce; `neurosweep run --only %s --fresh` computes it anew", name, name))

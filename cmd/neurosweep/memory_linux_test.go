@@ -38,3 +38,9 @@ func TestPlanSaysWhatWillNotFitOnTheDisk(t *testing.T) {
 	dir := sweepDir(t, "experiments: {a: {kind: pla, seeds: 1e15, params: {points: 5}}}")
 	neurosweep(t, dir, "plan", "--out", "not/there/yet").expect(t, 0, "will not fit")
 }
+
+func TestCellsThatCannotFitAreRefused(t *testing.T) {
+	t.Parallel()
+	dir := sweepDir(t, "experiments: {a: {kind: pla, params: {points: 5, max_epochs: {from: 1, to: 1e6}}}}")
+	neurosweep(t, dir, "run", "--memory", "500MB").expect(t, 2, "experiments.yaml:1:15", "1,000,000 cells", "room for 450 MB")
+}

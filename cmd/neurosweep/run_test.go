@@ -203,7 +203,7 @@ func TestManyCellsMakeFewFiles(t *testing.T) {
 		cells = 100_000
 	}
 	dir := sweepDir(t, "experiments: {a: {kind: coin, params: {points: {from: 1, to: "+strconv.Itoa(cells)+"}}}}")
-	if quiet := runCoins(t, dir, "--quiet").expect(t, 0); quiet.stdout+quiet.stderr != "" {
+	if quiet := runCoins(t, dir, "--quiet").expect(t, 0); quiet.stderr != "" || !strings.HasPrefix(quiet.stdout, "a: coin") {
 		t.Errorf("--quiet printed %+v", quiet)
 	}
 	if rows := storedTable(t, dir, "out/a/runs/*.parquet"); len(rows) != cells {

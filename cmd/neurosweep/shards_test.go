@@ -89,3 +89,11 @@ func TestVerifyFindsDamageAndRunMendsIt(t *testing.T) {
 		})
 	}
 }
+
+func TestRepairDoesNotClaimToMendAUsersFile(t *testing.T) {
+	t.Parallel()
+	dir := sweepDir(t, "experiments: {a: {kind: coin}}")
+	runCoins(t, dir).expect(t, 0)
+	writeFile(t, dir, "out/a/runs/mine.parquet", "mine")
+	withCoin(t, dir, "verify", "--repair").expect(t, 1, "mine.parquet", "move them elsewhere")
+}

@@ -14,7 +14,11 @@ import (
 )
 
 // Problem is something wrong with a file. What also says how to mend it.
-type Problem struct{ Path, What string }
+type Problem struct {
+	Path, What string
+	// Foreign is set for a file of the user's, which [Repair] leaves alone.
+	Foreign bool
+}
 
 // Verify reads every byte of an experiment's files. It finds damage, missing
 // files and runs that are stored twice. The folder leaves out files whose index
@@ -36,7 +40,7 @@ func Verify(ctx context.Context, out, name string, kinds []*experiments.Kind) (f
 		} else if errors.Is(flaw, errStranger) {
 			what = flaw.Error()
 		}
-		problems = append(problems, Problem{f.path(file.key()), what})
+		problems = append(problems, Problem{f.path(file.key()), what, errors.Is(flaw, errStranger)})
 		f.open(file, seen.addPart) //nolint:errcheck // the flaw may be in the index
 		return nil
 	})
@@ -51,7 +55,7 @@ func (f *Folder) missing(claims []*claim) (problems []Problem) {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		if _, err := os.Stat(f.path(key)); errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, Problem{f.path(key), "missing; put it back, or `neurosweep run` recomputes just the runs that it held"})
+			problems = append(problems, Problem{Path: f.path(key), What: "missing; put it back, or `neurosweep run` recomputes just the runs that it held"})
 		}
 	}
 	return problems

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/neurosweep/neurosweep/experiments"
 )
 
@@ -36,6 +38,14 @@ type Options struct {
 	Only []string
 	// Dir is what data paths are relative to. It defaults to the file's folder.
 	Dir string
+	// Memory, unless 0, is the bytes that the cells may take.
+	Memory int64
+}
+
+// CellBytes is about the memory that running and reporting take for each cell
+// of a kind, as measured with 10^5 cells.
+func CellBytes(kind *experiments.Kind) float64 {
+	return float64(1000 + 16*len(kind.Params) + 160*len(kind.Results))
 }
 
 // Sweep is an experiment file, read.
@@ -148,7 +158,7 @@ func Parse(path string, text []byte, options Options) (*Sweep, error) {
 func resolve(entries []field, options Options) ([]*Experiment, error) {
 	list := make([]*Experiment, len(entries))
 	grids := make([][]grid, len(entries))
-	var cells, runs float64
+	var cells, runs, bytes float64
 	for i, entry := range entries {
 		var err error
 		if list[i], grids[i], err = readExperiment(entry, options.Kinds); err != nil {
@@ -156,11 +166,16 @@ func resolve(entries []field, options Options) ([]*Experiment, error) {
 		}
 		for _, g := range grids[i] {
 			cells += g.size()
+			bytes += g.size() * CellBytes(list[i].Kind)
 			runs += g.size() * float64(list[i].Seeds.Count)
 		}
 		if cells > MaxCells {
 			return nil, list[i].Errorf("%s brings the sweep to %s cells, over the limit of %s; use fewer values, or split the sweep",
 				list[i].Name, amount(cells), amount(MaxCells))
+		}
+		if options.Memory > 0 && bytes > float64(options.Memory) {
+			return nil, list[i].Errorf("%s brings the sweep to %s cells, which need about %s of memory, and there is room for %s; use fewer values, split the sweep, or give it more memory",
+				list[i].Name, amount(cells), humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(options.Memory)))
 		}
 		if runs > MaxRuns {
 			return nil, list[i].Errorf("%s brings the sweep to %s runs, over the limit of %s; use fewer seeds",
