@@ -2,6 +2,7 @@ package perceptron
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/neurosweep/neurosweep/kernels/linear"
 )
@@ -17,7 +18,8 @@ const (
 // configureColumns lays out [group][weight][point of the group]. The last
 // group is filled up with NaN, which is never a mistake.
 func (t *Trainer) configureColumns() {
-	t.columns = linear.Zeroed(t.columns, roundUp(t.points, Group)*t.width)
+	size := roundUp(t.points, Group) * t.width
+	t.columns = linear.Zeroed(t.columns, size+slack)[:size]
 	for i := t.points; i%Group != 0; i++ {
 		signed, _ := t.point(i)
 		signed[0] = math.NaN()
@@ -50,7 +52,7 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 				t.scanPlane((*[3 * Group]float64)(group), points)
 				continue
 			}
-			for i := range points {
+			for i := skipRight(weights, group, 0); i < points; i = skipRight(weights, group, i+1) {
 				if t.rule.mistake(margin(weights, group[i:], Group), group[i]) {
 					t.rule.correct(weights, group[i:], Group)
 					t.updates++
@@ -62,6 +64,22 @@ func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
 		}
 	}
 	return left
+}
+
+// skipRight is the first point of a group, from i on, whose margin is not above
+// 0, or else at least [Group]. It takes four at a time, so that their sums overlap.
+func skipRight(weights, group []float64, i int) int {
+	for ; i < Group; i += 4 {
+		var a, b, c, d float64
+		for k, w := range weights {
+			z := group[k*Group+i : k*Group+i+4] // into the slack
+			a, b, c, d = a+float64(w*z[0]), b+float64(w*z[1]), c+float64(w*z[2]), d+float64(w*z[3])
+		}
+		if !(a > 0 && b > 0 && c > 0 && d > 0) {
+			return i + bits.TrailingZeros(^uint(count(a > 0)|count(b > 0)<<1|count(c > 0)<<2))
+		}
+	}
+	return i
 }
 
 // scanPlane visits a group with its three weights in registers.
