@@ -43,27 +43,31 @@ func (t *Trainer) loadColumns(x, y []float64) {
 // scanColumnsGo makes so many passes. If one is clean it stops there, and
 // returns how many were left before it.
 func scanColumnsGo(t *Trainer, epochs int64) (left int64) {
-	weights := t.weights[:t.width]
 	for left = epochs; left > 0; left-- {
 		before := t.updates
-		for first := 0; first < t.points; first += Group {
-			group, points := t.columns[first*t.width:], min(Group, t.points-first)
-			if len(weights) == 3 {
-				t.scanPlane((*[3 * Group]float64)(group), points)
-				continue
-			}
-			for i := skipRight(weights, group, 0); i < points; i = skipRight(weights, group, i+1) {
-				if t.rule.mistake(margin(weights, group[i:], Group), group[i]) {
-					t.rule.correct(weights, group[i:], Group)
-					t.updates++
-				}
-			}
+		if t.width == 3 {
+			t.scanPlane()
+		} else {
+			t.scanGroups()
 		}
 		if t.updates == before {
 			break
 		}
 	}
 	return left
+}
+
+func (t *Trainer) scanGroups() {
+	weights := t.weights[:t.width]
+	for first := 0; first < t.points; first += Group {
+		group, points := t.columns[first*t.width:], min(Group, t.points-first)
+		for i := skipRight(weights, group, 0); i < points; i = skipRight(weights, group, i+1) {
+			if t.rule.mistake(margin(weights, group[i:], Group), group[i]) {
+				t.rule.correct(weights, group[i:], Group)
+				t.updates++
+			}
+		}
+	}
 }
 
 // skipRight is the first point of a group, from i on, whose margin is not above
@@ -82,19 +86,18 @@ func skipRight(weights, group []float64, i int) int {
 	return i
 }
 
-// scanPlane visits a group with its three weights in registers.
-func (t *Trainer) scanPlane(z *[3 * Group]float64, points int) {
-	w, rate, updates := (*[3]float64)(t.weights), t.rule.rate, t.updates
+// scanPlane makes one pass with its three weights in registers.
+func (t *Trainer) scanPlane() {
+	w, rule, updates := (*[3]float64)(t.weights), &t.rule, t.updates
 	w0, w1, w2 := w[0], w[1], w[2]
-	for i := range min(points, Group) {
-		z0, z1, z2 := z[i], z[Group+i], z[2*Group+i]
-		margin := float64(w0*z0) + float64(w1*z1) + float64(w2*z2)
-		if margin > 0 {
-			continue
-		}
-		if margin < 0 || t.rule.mistake(margin, z0) {
-			w0, w1, w2 = w0+float64(rate*z0), w1+float64(rate*z1), w2+float64(rate*z2)
-			updates++
+	for first := 0; first < t.points; first += Group {
+		z := (*[3 * Group]float64)(t.columns[3*first:])
+		for i := range min(Group, t.points-first) {
+			z0, z1, z2 := z[i], z[Group+i], z[2*Group+i]
+			if rule.mistake(float64(w0*z0)+float64(w1*z1)+float64(w2*z2), z0) {
+				w0, w1, w2 = w0+float64(rule.rate*z0), w1+float64(rule.rate*z1), w2+float64(rule.rate*z2)
+				updates++
+			}
 		}
 	}
 	w[0], w[1], w[2], t.updates = w0, w1, w2, updates
