@@ -20,8 +20,8 @@ import (
 // become Float columns, NaN where null, and all else Text, empty where null.
 // The unnamed index that pandas adds is left out.
 //
-// It does without Arrow's pqarrow, which would link in gRPC and a compute
-// engine, and have every start of the program set them up.
+// It does without Arrow's pqarrow, which would have every build compile gRPC
+// and protobuf, and every start of the program set them up.
 func ReadColumns(path string, maxValues int64) (names []string, columns []experiments.Column, err error) {
 	source, err := os.Open(path)
 	if err != nil {
