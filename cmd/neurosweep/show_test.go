@@ -52,7 +52,7 @@ func TestShowAndExport(t *testing.T) {
 			"show tosses --limit -1":             "--limit",
 			"show totals --table runs":           "keep: summary",
 			"show totals --table tosses":         "record: {tosses: true}",
-			"export tosses x.csv --table sumary": `"summary"`,
+			"export tosses x.csv --table summry": `"summary"`,
 			"export tosses x.xls":                ".parquet",
 			"replay tosses --seed 1":             "points: 1, 2, 3",
 		} {

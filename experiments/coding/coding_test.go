@@ -74,7 +74,8 @@ func TestJitterUndoesTheTemporalCode(t *testing.T) {
 	// At 0.6 ms a spike stays in its bin or moves to the next, nearly always.
 	stay := 2*distuv.UnitNormal.CDF(1/0.6) - 1
 	next := distuv.UnitNormal.CDF(3/0.6) - distuv.UnitNormal.CDF(1/0.6)
-	empty := math.Pow((1-next/2)*(1-((1-stay)/2-next)/2), 2)
+	oneSide := (1 - next/2) * (1 - ((1-stay)/2-next)/2)
+	empty := oneSide * oneSide
 	expect(t, params{"code": "temporal", "jitter": 0.6}, "decode_error", (empty*(1-stay)+1-empty)/2)
 
 	for _, given := range []params{{"jitter": 6}, {"jitter": 2, "neurons": 9, "lost": 0.1, "extra": 0.05}, {"jitter": 3, "duration": 6, "neurons": 2}} {

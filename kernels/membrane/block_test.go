@@ -200,3 +200,5 @@ func BenchmarkAdvance(b *testing.B) {
 		}
 	}
 }
+
+func normalPair(w uint32) (a, b float32) { return rng.NormalPair(w, w*lattice) }

@@ -13,19 +13,25 @@ import (
 // scale, far into the tails. All 32 bits, which make the sign, are near √2 - 1.
 var lattice uint32 = 0x6a000000 | 0x4f1bbd
 
-func normalPair(w uint32) (a, b float32) { return rng.NormalPair(w, w*lattice) }
-
 // drawNormalsGo fills a word's normals, four from each draw of a lane's stream.
 func drawNormalsGo(b *Block) {
-	state, z := &b.streams, &b.normals
+	var (
+		radii, angles [Word / 2]uint32
+		even, odd     [Word / 2]float32
+	)
+	state := &b.streams
 	for i := range b.used {
 		s, word := rng.Stream{S0: state[0][i], S1: state[1][i], S2: state[2][i], S3: state[3][i]}, uint64(0)
-		for k := 0; k < Word; k += 4 {
+		for k := 0; k < len(radii); k += 2 {
 			s, word = s.Next()
-			z[k][i], z[k+1][i] = normalPair(uint32(word))
-			z[k+2][i], z[k+3][i] = normalPair(uint32(word >> 32))
+			radii[k], radii[k+1] = uint32(word), uint32(word>>32)
+			angles[k], angles[k+1] = radii[k]*lattice, radii[k+1]*lattice
 		}
 		state[0][i], state[1][i], state[2][i], state[3][i] = s.S0, s.S1, s.S2, s.S3
+		rng.NormalPairs(even[:], odd[:], radii[:], angles[:])
+		for k := range even {
+			b.normals[2*k][i], b.normals[2*k+1][i] = even[k], odd[k]
+		}
 	}
 }
 

@@ -14,12 +14,6 @@ TEXT ·drawNormalsAVX2(SB), $0-8
 	JL   done2
 
 loop1:
-	MOVQ CX, BX
-	MOVQ $0x00000040, SI
-	SUBQ $+4, SI
-	JL   done4
-
-loop3:
 	VMOVUPS      Block_streams+0(AX), Y0
 	VMOVUPS      Block_streams+768(AX), Y1
 	VMOVUPS      Block_streams+1536(AX), Y2
@@ -28,169 +22,237 @@ loop3:
 	VMOVUPS      Block_streams+800(AX), Y5
 	VMOVUPS      Block_streams+1568(AX), Y6
 	VMOVUPS      Block_streams+2336(AX), Y7
-	VPADDQ       Y3, Y0, Y8
-	VPSLLQ       $0x17, Y8, Y9
-	VPSRLQ       $0x29, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPADDQ       Y0, Y8, Y8
-	VPSLLQ       $0x11, Y1, Y9
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y3, Y0, Y0
-	VPSLLQ       $0x2d, Y3, Y9
-	VPSRLQ       $0x13, Y3, Y3
-	VPOR         Y3, Y9, Y3
-	VPADDQ       Y7, Y4, Y9
-	VPSLLQ       $0x17, Y9, Y10
-	VPSRLQ       $0x29, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPADDQ       Y4, Y9, Y9
-	VPSLLQ       $0x11, Y5, Y10
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y10, Y6, Y6
-	VPXOR        Y7, Y4, Y4
-	VPSLLQ       $0x2d, Y7, Y10
-	VPSRLQ       $0x13, Y7, Y7
-	VPOR         Y7, Y10, Y7
-	VSHUFPS      $0x88, Y9, Y8, Y10
-	VPERMPD      $0xd8, Y10, Y10
-	VSHUFPS      $0xdd, Y9, Y8, Y8
-	VPERMPD      $0xd8, Y8, Y8
-	VMOVUPS      Y0, Block_streams+0(AX)
-	VMOVUPS      Y1, Block_streams+768(AX)
-	VMOVUPS      Y2, Block_streams+1536(AX)
-	VMOVUPS      Y3, Block_streams+2304(AX)
-	VMOVUPS      Y4, Block_streams+32(AX)
-	VMOVUPS      Y5, Block_streams+800(AX)
-	VMOVUPS      Y6, Block_streams+1568(AX)
-	VMOVUPS      Y7, Block_streams+2336(AX)
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Y0
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Y1
-	VPMULLD      Y0, Y10, Y0
-	VPMULLD      Y1, Y8, Y1
-	VPSRLD       $0x01, Y10, Y2
-	VPSRLD       $0x01, Y8, Y4
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Y8
+	MOVQ         CX, BX
+	MOVQ         $0x00000040, SI
+	SUBQ         $+4, SI
+	JL           done4
+
+loop3:
+	VPADDQ  Y3, Y0, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y9, Y10, Y9
+	VPADDQ  Y0, Y9, Y9
+	VPSLLQ  $0x11, Y1, Y10
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y10, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSLLQ  $0x2d, Y3, Y10
+	VPSRLQ  $0x13, Y3, Y3
+	VPOR    Y3, Y10, Y3
+	VPADDQ  Y7, Y4, Y10
+	VPSLLQ  $0x17, Y10, Y11
+	VPSRLQ  $0x29, Y10, Y10
+	VPOR    Y10, Y11, Y10
+	VPADDQ  Y4, Y10, Y10
+	VPSLLQ  $0x11, Y5, Y11
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y11, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSLLQ  $0x2d, Y7, Y11
+	VPSRLQ  $0x13, Y7, Y7
+	VPOR    Y7, Y11, Y7
+	VSHUFPS $0x88, Y10, Y9, Y11
+	VPERMPD $0xd8, Y11, Y11
+	VSHUFPS $0xdd, Y10, Y9, Y9
+	VPERMPD $0xd8, Y9, Y9
+	VPMULLD Y8, Y11, Y10
+	VMOVUPS Y10, Block_normals+0(BX)
+	VMOVUPS Y11, Block_normals+384(BX)
+	VPMULLD Y8, Y9, Y10
+	VMOVUPS Y10, Block_normals+768(BX)
+	VMOVUPS Y9, Block_normals+1152(BX)
+	ADDQ    $+1536, BX
+	SUBQ    $+4, SI
+	JGE     loop3
+
+done4:
+	ADDQ    $+4, SI
+	VMOVUPS Y0, Block_streams+0(AX)
+	VMOVUPS Y1, Block_streams+768(AX)
+	VMOVUPS Y2, Block_streams+1536(AX)
+	VMOVUPS Y3, Block_streams+2304(AX)
+	VMOVUPS Y4, Block_streams+32(AX)
+	VMOVUPS Y5, Block_streams+800(AX)
+	VMOVUPS Y6, Block_streams+1568(AX)
+	VMOVUPS Y7, Block_streams+2336(AX)
+	MOVQ    CX, BX
+	MOVQ    $0x00000040, SI
+	SUBQ    $+8, SI
+	JL      done6
+
+loop5:
+	VMOVUPS      Block_normals+384(BX), Y0
+	VMOVUPS      Block_normals+1152(BX), Y1
+	VMOVUPS      Block_normals+1920(BX), Y2
+	VMOVUPS      Block_normals+2688(BX), Y3
+	VPSRLD       $0x01, Y0, Y0
+	VPSRLD       $0x01, Y1, Y1
+	VPSRLD       $0x01, Y2, Y2
+	VPSRLD       $0x01, Y3, Y6
+	VPOR         all0000000100000001<>+0(SB), Y0, Y0
+	VPOR         all0000000100000001<>+0(SB), Y1, Y1
 	VPOR         all0000000100000001<>+0(SB), Y2, Y2
-	VPOR         all0000000100000001<>+0(SB), Y4, Y4
+	VPOR         all0000000100000001<>+0(SB), Y6, Y6
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
-	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y6, Y6
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y0, Y0
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y1, Y1
 	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y2, Y2
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y4, Y4
-	VPSRAD       $0x17, Y2, Y3
-	VPSRAD       $0x17, Y4, Y5
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y6, Y6
+	VPSRAD       $0x17, Y0, Y3
+	VPSRAD       $0x17, Y1, Y4
+	VPSRAD       $0x17, Y2, Y5
+	VPSRAD       $0x17, Y6, Y7
 	VCVTDQ2PS    Y3, Y3
-	VCVTDQ2PS    Y5, Y7
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y7, Y11
+	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
+	VPAND        all007fffff007fffff<>+0(SB), Y1, Y1
 	VPAND        all007fffff007fffff<>+0(SB), Y2, Y2
-	VPAND        all007fffff007fffff<>+0(SB), Y4, Y4
+	VPAND        all007fffff007fffff<>+0(SB), Y6, Y6
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y0, Y0
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y1, Y1
 	VPADDD       all3f3504f33f3504f3<>+0(SB), Y2, Y2
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y4, Y4
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y6, Y6
+	VSUBPS       all3f8000003f800000<>+0(SB), Y0, Y0
+	VSUBPS       all3f8000003f800000<>+0(SB), Y1, Y1
 	VSUBPS       all3f8000003f800000<>+0(SB), Y2, Y2
-	VSUBPS       all3f8000003f800000<>+0(SB), Y4, Y4
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y6
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y9
-	VFMADD213PS  Y6, Y2, Y5
-	VFMADD213PS  Y9, Y4, Y8
-	VMULPS       Y2, Y5, Y2
-	VMULPS       Y4, Y8, Y4
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y3, Y2
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y7, Y4
+	VSUBPS       all3f8000003f800000<>+0(SB), Y6, Y6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y9
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y10
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y6, Y12, Y6
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y3, Y0
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y4, Y1
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y5, Y2
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y11, Y6
+	VMAXPS       all3300000033000000<>+0(SB), Y0, Y0
+	VMAXPS       all3300000033000000<>+0(SB), Y1, Y1
 	VMAXPS       all3300000033000000<>+0(SB), Y2, Y2
-	VMAXPS       all3300000033000000<>+0(SB), Y4, Y4
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y4, Y4
-	VPAND        all8000000080000000<>+0(SB), Y0, Y3
-	VPAND        all8000000080000000<>+0(SB), Y1, Y5
-	VPXOR        Y3, Y2, Y2
+	VMAXPS       all3300000033000000<>+0(SB), Y6, Y6
+	VMOVUPS      Y0, Block_normals+384(BX)
+	VMOVUPS      Y1, Block_normals+1152(BX)
+	VMOVUPS      Y2, Block_normals+1920(BX)
+	VMOVUPS      Y6, Block_normals+2688(BX)
+	ADDQ         $+3072, BX
+	SUBQ         $+8, SI
+	JGE          loop5
+
+done6:
+	ADDQ $+8, SI
+	MOVQ CX, BX
+	MOVQ $0x00000040, SI
+	SUBQ $+4, SI
+	JL   done8
+
+loop7:
+	VMOVUPS      Block_normals+0(BX), Y0
+	VMOVUPS      Block_normals+768(BX), Y3
+	VSQRTPS      Block_normals+384(BX), Y1
+	VSQRTPS      Block_normals+1152(BX), Y4
+	VPAND        all8000000080000000<>+0(SB), Y0, Y2
+	VPAND        all8000000080000000<>+0(SB), Y3, Y5
+	VPXOR        Y2, Y1, Y1
 	VPXOR        Y5, Y4, Y4
 	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
-	VPAND        all007fffff007fffff<>+0(SB), Y1, Y6
+	VPAND        all007fffff007fffff<>+0(SB), Y3, Y6
 	VPOR         all4000000140000001<>+0(SB), Y0, Y0
 	VPOR         all4000000140000001<>+0(SB), Y6, Y6
 	VSUBPS       all4040000040400000<>+0(SB), Y0, Y0
 	VSUBPS       all4040000040400000<>+0(SB), Y6, Y6
-	VMULPS       Y0, Y0, Y1
+	VMULPS       Y0, Y0, Y2
 	VMULPS       Y6, Y6, Y7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y0, Y3, Y0
+	VMULPS       Y6, Y8, Y6
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y3
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y8
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y9
-	VFMADD213PS  Y5, Y1, Y3
-	VFMADD213PS  Y9, Y7, Y8
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y9
-	VFMADD213PS  Y5, Y1, Y3
-	VFMADD213PS  Y9, Y7, Y8
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y9
-	VFMADD213PS  Y5, Y1, Y3
-	VFMADD213PS  Y9, Y7, Y8
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
 	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y9
-	VFMADD213PS  Y5, Y1, Y3
-	VFMADD213PS  Y9, Y7, Y8
-	VMULPS       Y2, Y3, Y3
-	VMULPS       Y4, Y8, Y9
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y5
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y11
-	VFMADD213PS  Y8, Y1, Y5
-	VFMADD213PS  Y11, Y7, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y11
-	VFMADD213PS  Y8, Y1, Y5
-	VFMADD213PS  Y11, Y7, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y11
-	VFMADD213PS  Y8, Y1, Y5
-	VFMADD213PS  Y11, Y7, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y11
-	VFMADD213PS  Y8, Y1, Y5
-	VFMADD213PS  Y11, Y7, Y10
-	VMULPS       Y0, Y5, Y0
-	VMULPS       Y6, Y10, Y1
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	VMOVUPS      Y3, Block_normals+0(BX)
-	VMOVUPS      Y9, Block_normals+768(BX)
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y1, Y3, Y2
+	VMULPS       Y4, Y8, Y3
+	VMULPS       Y1, Y0, Y0
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      Y2, Block_normals+0(BX)
+	VMOVUPS      Y3, Block_normals+768(BX)
 	VMOVUPS      Y0, Block_normals+384(BX)
-	VMOVUPS      Y1, Block_normals+1152(BX)
+	VMOVUPS      Y6, Block_normals+1152(BX)
 	ADDQ         $+1536, BX
 	SUBQ         $+4, SI
-	JGE          loop3
+	JGE          loop7
 
-done4:
+done8:
 	ADDQ $+4, SI
 	ADDQ $+64, AX
 	ADDQ $+32, CX
@@ -273,12 +335,6 @@ TEXT ·drawNormalsAVX512(SB), $0-8
 	JL   done2
 
 loop1:
-	MOVQ CX, BX
-	MOVQ $0x00000040, SI
-	SUBQ $+8, SI
-	JL   done4
-
-loop3:
 	VMOVUPS      Block_streams+0(AX), Z0
 	VMOVUPS      Block_streams+768(AX), Z1
 	VMOVUPS      Block_streams+1536(AX), Z2
@@ -287,259 +343,237 @@ loop3:
 	VMOVUPS      Block_streams+832(AX), Z5
 	VMOVUPS      Block_streams+1600(AX), Z6
 	VMOVUPS      Block_streams+2368(AX), Z7
-	VPADDQ       Z3, Z0, Z8
-	VPROLQ       $0x17, Z8, Z8
-	VPADDQ       Z0, Z8, Z8
-	VPSLLQ       $0x11, Z1, Z9
-	VPXORQ       Z1, Z3, Z3
-	VPTERNLOGQ   $0x96, Z0, Z2, Z1
-	VPTERNLOGQ   $0x96, Z9, Z0, Z2
-	VPXORQ       Z3, Z0, Z0
-	VPROLQ       $0x2d, Z3, Z3
-	VPADDQ       Z7, Z4, Z9
-	VPROLQ       $0x17, Z9, Z9
-	VPADDQ       Z4, Z9, Z9
-	VPSLLQ       $0x11, Z5, Z10
-	VPXORQ       Z5, Z7, Z7
-	VPTERNLOGQ   $0x96, Z4, Z6, Z5
-	VPTERNLOGQ   $0x96, Z10, Z4, Z6
-	VPXORQ       Z7, Z4, Z4
-	VPROLQ       $0x2d, Z7, Z7
-	VMOVUPS      lowHalves<>+0(SB), Z10
-	VPERMI2D     Z9, Z8, Z10
-	VMOVUPS      highHalves<>+0(SB), Z11
-	VPERMI2D     Z9, Z8, Z11
-	VPADDQ       Z3, Z0, Z8
-	VPROLQ       $0x17, Z8, Z8
-	VPADDQ       Z0, Z8, Z8
-	VPSLLQ       $0x11, Z1, Z9
-	VPXORQ       Z1, Z3, Z3
-	VPTERNLOGQ   $0x96, Z0, Z2, Z1
-	VPTERNLOGQ   $0x96, Z9, Z0, Z2
-	VPXORQ       Z3, Z0, Z0
-	VPROLQ       $0x2d, Z3, Z3
-	VPADDQ       Z7, Z4, Z9
-	VPROLQ       $0x17, Z9, Z9
-	VPADDQ       Z4, Z9, Z9
-	VPSLLQ       $0x11, Z5, Z12
-	VPXORQ       Z5, Z7, Z7
-	VPTERNLOGQ   $0x96, Z4, Z6, Z5
-	VPTERNLOGQ   $0x96, Z12, Z4, Z6
-	VPXORQ       Z7, Z4, Z4
-	VPROLQ       $0x2d, Z7, Z7
-	VMOVUPS      lowHalves<>+0(SB), Z12
-	VPERMI2D     Z9, Z8, Z12
-	VMOVUPS      highHalves<>+0(SB), Z13
-	VPERMI2D     Z9, Z8, Z13
-	VMOVUPS      Z0, Block_streams+0(AX)
-	VMOVUPS      Z1, Block_streams+768(AX)
-	VMOVUPS      Z2, Block_streams+1536(AX)
-	VMOVUPS      Z3, Block_streams+2304(AX)
-	VMOVUPS      Z4, Block_streams+64(AX)
-	VMOVUPS      Z5, Block_streams+832(AX)
-	VMOVUPS      Z6, Block_streams+1600(AX)
-	VMOVUPS      Z7, Block_streams+2368(AX)
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z3
-	VPMULLD      Z3, Z10, Z0
-	VPMULLD      Z3, Z11, Z1
-	VPMULLD      Z3, Z12, Z2
-	VPMULLD      Z3, Z13, Z3
-	VPSRLD       $0x01, Z10, Z4
-	VPSRLD       $0x01, Z11, Z5
-	VPSRLD       $0x01, Z12, Z6
-	VPSRLD       $0x01, Z13, Z10
-	VPBROADCASTD all0000000100000001<>+0(SB), Z7
-	VPORD        Z7, Z4, Z4
-	VPORD        Z7, Z5, Z5
-	VPORD        Z7, Z6, Z6
-	VPORD        Z7, Z10, Z10
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕membrane·lattice+0(SB), Z8
+	MOVQ         CX, BX
+	MOVQ         $0x00000040, SI
+	SUBQ         $+4, SI
+	JL           done4
+
+loop3:
+	VPADDQ     Z3, Z0, Z9
+	VPROLQ     $0x17, Z9, Z9
+	VPADDQ     Z0, Z9, Z9
+	VPSLLQ     $0x11, Z1, Z10
+	VPXORQ     Z1, Z3, Z3
+	VPTERNLOGQ $0x96, Z0, Z2, Z1
+	VPTERNLOGQ $0x96, Z10, Z0, Z2
+	VPXORQ     Z3, Z0, Z0
+	VPROLQ     $0x2d, Z3, Z3
+	VPADDQ     Z7, Z4, Z10
+	VPROLQ     $0x17, Z10, Z10
+	VPADDQ     Z4, Z10, Z10
+	VPSLLQ     $0x11, Z5, Z11
+	VPXORQ     Z5, Z7, Z7
+	VPTERNLOGQ $0x96, Z4, Z6, Z5
+	VPTERNLOGQ $0x96, Z11, Z4, Z6
+	VPXORQ     Z7, Z4, Z4
+	VPROLQ     $0x2d, Z7, Z7
+	VMOVUPS    lowHalves<>+0(SB), Z11
+	VPERMI2D   Z10, Z9, Z11
+	VMOVUPS    highHalves<>+0(SB), Z12
+	VPERMI2D   Z10, Z9, Z12
+	VPMULLD    Z8, Z11, Z9
+	VMOVUPS    Z9, Block_normals+0(BX)
+	VMOVUPS    Z11, Block_normals+384(BX)
+	VPMULLD    Z8, Z12, Z9
+	VMOVUPS    Z9, Block_normals+768(BX)
+	VMOVUPS    Z12, Block_normals+1152(BX)
+	ADDQ       $+1536, BX
+	SUBQ       $+4, SI
+	JGE        loop3
+
+done4:
+	ADDQ    $+4, SI
+	VMOVUPS Z0, Block_streams+0(AX)
+	VMOVUPS Z1, Block_streams+768(AX)
+	VMOVUPS Z2, Block_streams+1536(AX)
+	VMOVUPS Z3, Block_streams+2304(AX)
+	VMOVUPS Z4, Block_streams+64(AX)
+	VMOVUPS Z5, Block_streams+832(AX)
+	VMOVUPS Z6, Block_streams+1600(AX)
+	VMOVUPS Z7, Block_streams+2368(AX)
+	MOVQ    CX, BX
+	MOVQ    $0x00000040, SI
+	SUBQ    $+8, SI
+	JL      done6
+
+loop5:
+	VMOVUPS      Block_normals+384(BX), Z0
+	VMOVUPS      Block_normals+1152(BX), Z1
+	VMOVUPS      Block_normals+1920(BX), Z2
+	VMOVUPS      Block_normals+2688(BX), Z3
+	VPSRLD       $0x01, Z0, Z0
+	VPSRLD       $0x01, Z1, Z1
+	VPSRLD       $0x01, Z2, Z2
+	VPSRLD       $0x01, Z3, Z6
+	VPBROADCASTD all0000000100000001<>+0(SB), Z3
+	VPORD        Z3, Z0, Z0
+	VPORD        Z3, Z1, Z1
+	VPORD        Z3, Z2, Z2
+	VPORD        Z3, Z6, Z6
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VCVTDQ2PS    Z6, Z6
+	VPBROADCASTD all4eb504f34eb504f3<>+0(SB), Z3
+	VPSUBD       Z3, Z0, Z0
+	VPSUBD       Z3, Z1, Z1
+	VPSUBD       Z3, Z2, Z2
+	VPSUBD       Z3, Z6, Z6
+	VPSRAD       $0x17, Z0, Z3
+	VPSRAD       $0x17, Z1, Z4
+	VPSRAD       $0x17, Z2, Z5
+	VPSRAD       $0x17, Z6, Z7
+	VCVTDQ2PS    Z3, Z3
 	VCVTDQ2PS    Z4, Z4
 	VCVTDQ2PS    Z5, Z5
-	VCVTDQ2PS    Z6, Z6
-	VCVTDQ2PS    Z10, Z10
-	VPBROADCASTD all4eb504f34eb504f3<>+0(SB), Z7
-	VPSUBD       Z7, Z4, Z4
-	VPSUBD       Z7, Z5, Z5
-	VPSUBD       Z7, Z6, Z6
-	VPSUBD       Z7, Z10, Z10
-	VPSRAD       $0x17, Z4, Z7
-	VPSRAD       $0x17, Z5, Z8
-	VPSRAD       $0x17, Z6, Z9
-	VPSRAD       $0x17, Z10, Z11
-	VCVTDQ2PS    Z7, Z7
-	VCVTDQ2PS    Z8, Z8
-	VCVTDQ2PS    Z9, Z9
-	VCVTDQ2PS    Z11, Z14
-	VPBROADCASTD all007fffff007fffff<>+0(SB), Z11
-	VPANDD       Z11, Z4, Z4
-	VPANDD       Z11, Z5, Z5
-	VPANDD       Z11, Z6, Z6
-	VPANDD       Z11, Z10, Z10
-	VPBROADCASTD all3f3504f33f3504f3<>+0(SB), Z11
-	VPADDD       Z11, Z4, Z4
-	VPADDD       Z11, Z5, Z5
-	VPADDD       Z11, Z6, Z6
-	VPADDD       Z11, Z10, Z10
-	VPBROADCASTD all3f8000003f800000<>+0(SB), Z11
-	VSUBPS       Z11, Z4, Z4
-	VSUBPS       Z11, Z5, Z5
-	VSUBPS       Z11, Z6, Z6
-	VSUBPS       Z11, Z10, Z10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z13
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z16
-	VFMADD213PS  Z16, Z4, Z11
-	VFMADD213PS  Z16, Z5, Z12
-	VFMADD213PS  Z16, Z6, Z13
-	VFMADD213PS  Z16, Z10, Z15
-	VMULPS       Z4, Z11, Z4
-	VMULPS       Z5, Z12, Z5
-	VMULPS       Z6, Z13, Z6
-	VMULPS       Z10, Z15, Z10
-	VPBROADCASTD allbfb17218bfb17218<>+0(SB), Z11
-	VFMADD231PS  Z11, Z7, Z4
-	VFMADD231PS  Z11, Z8, Z5
-	VFMADD231PS  Z11, Z9, Z6
-	VFMADD231PS  Z11, Z14, Z10
-	VPBROADCASTD all3300000033000000<>+0(SB), Z7
-	VMAXPS       Z7, Z4, Z4
-	VMAXPS       Z7, Z5, Z5
-	VMAXPS       Z7, Z6, Z6
-	VMAXPS       Z7, Z10, Z10
-	VSQRTPS      Z4, Z4
-	VSQRTPS      Z5, Z5
-	VSQRTPS      Z6, Z6
-	VSQRTPS      Z10, Z10
-	VPBROADCASTD all8000000080000000<>+0(SB), Z7
-	VPTERNLOGD   $0x78, Z7, Z0, Z4
-	VPTERNLOGD   $0x78, Z7, Z1, Z5
-	VPTERNLOGD   $0x78, Z7, Z2, Z6
-	VPTERNLOGD   $0x78, Z7, Z3, Z10
+	VCVTDQ2PS    Z7, Z10
 	VPBROADCASTD all007fffff007fffff<>+0(SB), Z7
 	VPANDD       Z7, Z0, Z0
 	VPANDD       Z7, Z1, Z1
 	VPANDD       Z7, Z2, Z2
-	VPANDD       Z7, Z3, Z13
-	VPBROADCASTD all4000000140000001<>+0(SB), Z3
-	VPORD        Z3, Z0, Z0
-	VPORD        Z3, Z1, Z1
-	VPORD        Z3, Z2, Z2
-	VPORD        Z3, Z13, Z13
-	VPBROADCASTD all4040000040400000<>+0(SB), Z3
-	VSUBPS       Z3, Z0, Z0
-	VSUBPS       Z3, Z1, Z1
-	VSUBPS       Z3, Z2, Z2
-	VSUBPS       Z3, Z13, Z13
-	VMULPS       Z0, Z0, Z3
-	VMULPS       Z1, Z1, Z8
-	VMULPS       Z2, Z2, Z11
-	VMULPS       Z13, Z13, Z14
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z7
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z9
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z16
-	VFMADD213PS  Z16, Z3, Z7
-	VFMADD213PS  Z16, Z8, Z9
-	VFMADD213PS  Z16, Z11, Z12
-	VFMADD213PS  Z16, Z14, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z16
-	VFMADD213PS  Z16, Z3, Z7
-	VFMADD213PS  Z16, Z8, Z9
-	VFMADD213PS  Z16, Z11, Z12
-	VFMADD213PS  Z16, Z14, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z16
-	VFMADD213PS  Z16, Z3, Z7
-	VFMADD213PS  Z16, Z8, Z9
-	VFMADD213PS  Z16, Z11, Z12
-	VFMADD213PS  Z16, Z14, Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z16
-	VFMADD213PS  Z16, Z3, Z7
-	VFMADD213PS  Z16, Z8, Z9
-	VFMADD213PS  Z16, Z11, Z12
-	VFMADD213PS  Z16, Z14, Z15
-	VMULPS       Z4, Z7, Z7
-	VMULPS       Z5, Z9, Z9
-	VMULPS       Z6, Z12, Z12
-	VMULPS       Z10, Z15, Z18
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z15
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z16
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z17
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z19
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z20
-	VFMADD213PS  Z20, Z3, Z15
-	VFMADD213PS  Z20, Z8, Z16
-	VFMADD213PS  Z20, Z11, Z17
-	VFMADD213PS  Z20, Z14, Z19
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z20
-	VFMADD213PS  Z20, Z3, Z15
-	VFMADD213PS  Z20, Z8, Z16
-	VFMADD213PS  Z20, Z11, Z17
-	VFMADD213PS  Z20, Z14, Z19
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z20
-	VFMADD213PS  Z20, Z3, Z15
-	VFMADD213PS  Z20, Z8, Z16
-	VFMADD213PS  Z20, Z11, Z17
-	VFMADD213PS  Z20, Z14, Z19
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z20
-	VFMADD213PS  Z20, Z3, Z15
-	VFMADD213PS  Z20, Z8, Z16
-	VFMADD213PS  Z20, Z11, Z17
-	VFMADD213PS  Z20, Z14, Z19
-	VMULPS       Z0, Z15, Z0
-	VMULPS       Z1, Z16, Z1
-	VMULPS       Z2, Z17, Z2
-	VMULPS       Z13, Z19, Z3
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z5, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z10, Z3, Z3
-	VMOVUPS      Z7, Block_normals+0(BX)
-	VMOVUPS      Z9, Block_normals+768(BX)
-	VMOVUPS      Z12, Block_normals+1536(BX)
-	VMOVUPS      Z18, Block_normals+2304(BX)
+	VPANDD       Z7, Z6, Z6
+	VPBROADCASTD all3f3504f33f3504f3<>+0(SB), Z7
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z2, Z2
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD all3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z0, Z0
+	VSUBPS       Z7, Z1, Z1
+	VSUBPS       Z7, Z2, Z2
+	VSUBPS       Z7, Z6, Z6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z9
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z12
+	VFMADD213PS  Z12, Z0, Z7
+	VFMADD213PS  Z12, Z1, Z8
+	VFMADD213PS  Z12, Z2, Z9
+	VFMADD213PS  Z12, Z6, Z11
+	VMULPS       Z0, Z7, Z0
+	VMULPS       Z1, Z8, Z1
+	VMULPS       Z2, Z9, Z2
+	VMULPS       Z6, Z11, Z6
+	VPBROADCASTD allbfb17218bfb17218<>+0(SB), Z7
+	VFMADD231PS  Z7, Z3, Z0
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z10, Z6
+	VPBROADCASTD all3300000033000000<>+0(SB), Z3
+	VMAXPS       Z3, Z0, Z0
+	VMAXPS       Z3, Z1, Z1
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z3, Z6, Z6
 	VMOVUPS      Z0, Block_normals+384(BX)
 	VMOVUPS      Z1, Block_normals+1152(BX)
 	VMOVUPS      Z2, Block_normals+1920(BX)
-	VMOVUPS      Z3, Block_normals+2688(BX)
+	VMOVUPS      Z6, Block_normals+2688(BX)
 	ADDQ         $+3072, BX
 	SUBQ         $+8, SI
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	ADDQ $+8, SI
+	MOVQ CX, BX
+	MOVQ $0x00000040, SI
+	SUBQ $+4, SI
+	JL   done8
+
+loop7:
+	VMOVUPS      Block_normals+0(BX), Z0
+	VMOVUPS      Block_normals+768(BX), Z2
+	VSQRTPS      Block_normals+384(BX), Z1
+	VSQRTPS      Block_normals+1152(BX), Z3
+	VPBROADCASTD all8000000080000000<>+0(SB), Z4
+	VPTERNLOGD   $0x78, Z4, Z0, Z1
+	VPTERNLOGD   $0x78, Z4, Z2, Z3
+	VPBROADCASTD all007fffff007fffff<>+0(SB), Z4
+	VPANDD       Z4, Z0, Z0
+	VPANDD       Z4, Z2, Z5
+	VPBROADCASTD all4000000140000001<>+0(SB), Z2
+	VPORD        Z2, Z0, Z0
+	VPORD        Z2, Z5, Z5
+	VPBROADCASTD all4040000040400000<>+0(SB), Z2
+	VSUBPS       Z2, Z0, Z0
+	VSUBPS       Z2, Z5, Z5
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z5, Z5, Z6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z4
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VMULPS       Z0, Z4, Z0
+	VMULPS       Z5, Z7, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z4
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z8
+	VFMADD213PS  Z8, Z2, Z4
+	VFMADD213PS  Z8, Z6, Z7
+	VMULPS       Z1, Z4, Z2
+	VMULPS       Z3, Z7, Z4
+	VMULPS       Z1, Z0, Z0
+	VMULPS       Z3, Z5, Z5
+	VMOVUPS      Z2, Block_normals+0(BX)
+	VMOVUPS      Z4, Block_normals+768(BX)
+	VMOVUPS      Z0, Block_normals+384(BX)
+	VMOVUPS      Z5, Block_normals+1152(BX)
+	ADDQ         $+1536, BX
+	SUBQ         $+4, SI
+	JGE          loop7
+
+done8:
+	ADDQ $+4, SI
 	ADDQ $+128, AX
 	ADDQ $+64, CX
 	SUBQ $+16, DX

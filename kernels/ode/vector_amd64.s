@@ -89,13 +89,11 @@ loop1:
 	VMULPD       (SI)(CX*1), Y0, Y1
 	VMULPD       32(SI)(CX*1), Y0, Y3
 	VPBROADCASTQ allc086280000000000<>+0(SB), Y2
-	VPBROADCASTQ allc086280000000000<>+0(SB), Y4
 	VMAXPD       Y1, Y2, Y1
-	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y3, Y2, Y3
 	VPBROADCASTQ all4086280000000000<>+0(SB), Y2
-	VPBROADCASTQ all4086280000000000<>+0(SB), Y4
 	VMINPD       Y1, Y2, Y1
-	VMINPD       Y3, Y4, Y5
+	VMINPD       Y3, Y2, Y5
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Y2
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Y6
 	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y1, Y2
@@ -103,59 +101,46 @@ loop1:
 	VSUBPD       all43380000000003ff<>+0(SB), Y2, Y3
 	VSUBPD       all43380000000003ff<>+0(SB), Y6, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Y8
 	VFNMADD231PD Y4, Y3, Y1
-	VFNMADD231PD Y8, Y7, Y5
+	VFNMADD231PD Y4, Y7, Y5
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Y8
 	VFNMADD231PD Y4, Y3, Y1
-	VFNMADD231PD Y8, Y7, Y5
+	VFNMADD231PD Y4, Y7, Y5
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y3
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Y4
-	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Y8
 	VFMADD213PD  Y4, Y1, Y3
-	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y4, Y5, Y7
 	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y1, Y1, Y4
@@ -236,47 +221,41 @@ TEXT ·relaxRunsAVX512(SB), $0-104
 loop1:
 	VMULPD       (SI)(CX*1), Z0, Z1
 	VMULPD       64(SI)(CX*1), Z0, Z3
-	VMULPD       128(SI)(CX*1), Z0, Z5
-	VMULPD       192(SI)(CX*1), Z0, Z7
+	VMULPD       128(SI)(CX*1), Z0, Z4
+	VMULPD       192(SI)(CX*1), Z0, Z5
 	VPBROADCASTQ allc086280000000000<>+0(SB), Z2
-	VPBROADCASTQ allc086280000000000<>+0(SB), Z4
-	VPBROADCASTQ allc086280000000000<>+0(SB), Z6
-	VPBROADCASTQ allc086280000000000<>+0(SB), Z8
 	VMAXPD       Z1, Z2, Z1
-	VMAXPD       Z3, Z4, Z2
-	VMAXPD       Z5, Z6, Z3
-	VMAXPD       Z7, Z8, Z7
-	VPBROADCASTQ all4086280000000000<>+0(SB), Z4
-	VPBROADCASTQ all4086280000000000<>+0(SB), Z5
-	VPBROADCASTQ all4086280000000000<>+0(SB), Z6
-	VPBROADCASTQ all4086280000000000<>+0(SB), Z8
-	VMINPD       Z1, Z4, Z1
-	VMINPD       Z2, Z5, Z2
-	VMINPD       Z3, Z6, Z3
-	VMINPD       Z7, Z8, Z10
-	VPBROADCASTQ all43380000000003ff<>+0(SB), Z4
+	VMAXPD       Z3, Z2, Z3
+	VMAXPD       Z4, Z2, Z4
+	VMAXPD       Z5, Z2, Z5
+	VPBROADCASTQ all4086280000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMINPD       Z3, Z2, Z3
+	VMINPD       Z4, Z2, Z4
+	VMINPD       Z5, Z2, Z10
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Z2
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Z6
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Z8
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Z11
 	VPBROADCASTQ all3ff71547652b82fe<>+0(SB), Z5
-	VFMADD231PD  Z5, Z1, Z4
-	VFMADD231PD  Z5, Z2, Z6
-	VFMADD231PD  Z5, Z3, Z8
+	VFMADD231PD  Z5, Z1, Z2
+	VFMADD231PD  Z5, Z3, Z6
+	VFMADD231PD  Z5, Z4, Z8
 	VFMADD231PD  Z5, Z10, Z11
 	VPBROADCASTQ all43380000000003ff<>+0(SB), Z12
-	VSUBPD       Z12, Z4, Z5
+	VSUBPD       Z12, Z2, Z5
 	VSUBPD       Z12, Z6, Z7
 	VSUBPD       Z12, Z8, Z9
 	VSUBPD       Z12, Z11, Z12
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z13
 	VFNMADD231PD Z13, Z5, Z1
-	VFNMADD231PD Z13, Z7, Z2
-	VFNMADD231PD Z13, Z9, Z3
+	VFNMADD231PD Z13, Z7, Z3
+	VFNMADD231PD Z13, Z9, Z4
 	VFNMADD231PD Z13, Z12, Z10
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z13
 	VFNMADD231PD Z13, Z5, Z1
-	VFNMADD231PD Z13, Z7, Z2
-	VFNMADD231PD Z13, Z9, Z3
+	VFNMADD231PD Z13, Z7, Z3
+	VFNMADD231PD Z13, Z9, Z4
 	VFNMADD231PD Z13, Z12, Z10
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z5
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z9
@@ -284,79 +263,79 @@ loop1:
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
 	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z7
 	VFMADD213PD  Z7, Z1, Z5
-	VFMADD213PD  Z7, Z2, Z9
-	VFMADD213PD  Z7, Z3, Z13
+	VFMADD213PD  Z7, Z3, Z9
+	VFMADD213PD  Z7, Z4, Z13
 	VFMADD213PD  Z7, Z10, Z15
-	VPSLLQ       $0x34, Z4, Z4
+	VPSLLQ       $0x34, Z2, Z2
 	VPSLLQ       $0x34, Z6, Z6
 	VPSLLQ       $0x34, Z8, Z8
 	VPSLLQ       $0x34, Z11, Z11
 	VMULPD       Z1, Z1, Z7
-	VMULPD       Z2, Z2, Z12
-	VMULPD       Z3, Z3, Z14
+	VMULPD       Z3, Z3, Z12
+	VMULPD       Z4, Z4, Z14
 	VMULPD       Z10, Z10, Z16
 	VFMADD213PD  Z1, Z7, Z5
-	VFMADD213PD  Z2, Z12, Z9
-	VFMADD213PD  Z3, Z14, Z13
+	VFMADD213PD  Z3, Z12, Z9
+	VFMADD213PD  Z4, Z14, Z13
 	VFMADD213PD  Z10, Z16, Z15
 	VPBROADCASTQ all3ff0000000000000<>+0(SB), Z7
-	VSUBPD       Z7, Z4, Z1
-	VSUBPD       Z7, Z6, Z2
-	VSUBPD       Z7, Z8, Z3
+	VSUBPD       Z7, Z2, Z1
+	VSUBPD       Z7, Z6, Z3
+	VSUBPD       Z7, Z8, Z4
 	VSUBPD       Z7, Z11, Z7
-	VFMADD213PD  Z1, Z4, Z5
-	VFMADD213PD  Z2, Z6, Z9
-	VFMADD213PD  Z3, Z8, Z13
+	VFMADD213PD  Z1, Z2, Z5
+	VFMADD213PD  Z3, Z6, Z9
+	VFMADD213PD  Z4, Z8, Z13
 	VFMADD213PD  Z7, Z11, Z15
 	VMOVUPS      (BX)(CX*1), Z1
 	VMOVUPS      64(BX)(CX*1), Z2

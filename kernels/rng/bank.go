@@ -1,5 +1,7 @@
 package rng
 
+import "math"
+
 //go:generate go run -C ../gen ./rng
 
 // Lanes is the number of streams in a [Bank], whatever the vector width.
@@ -81,13 +83,24 @@ func fillUniformGo(bank *Bank, dst []float64) {
 	}
 }
 
-func fillNormalGo(bank *Bank, dst []float64) {
+func fillNormal(bank *Bank, dst []float64) {
+	const cached = 2048
+	for first := 0; first < len(dst); first += cached {
+		rows := dst[first:min(first+cached, len(dst))]
+		fillWordPairs(bank, rows)
+		boxMuller(rows)
+	}
+}
+
+// fillWordPairsGo fills the first two of every four rows with random bits.
+func fillWordPairsGo(bank *Bank, dst []float64) {
 	for lane := range Lanes {
 		s := bank.Stream(lane)
+		var radius, angle uint64
 		for i := lane; i < len(dst); i += 4 * Lanes {
-			for row, z := range s.Normals() {
-				dst[i+row*Lanes] = z
-			}
+			s, radius = s.Next()
+			s, angle = s.Next()
+			dst[i], dst[i+Lanes] = math.Float64frombits(radius), math.Float64frombits(angle)
 		}
 		bank.SetStream(lane, s)
 	}

@@ -66,21 +66,27 @@ func TestNormalPairMatchesTwinOnEveryInput(t *testing.T) {
 	if os.Getenv("NEUROSWEEP_SLOW_TESTS") != "" {
 		skip = 1
 	}
-	radius, angle := make([]uint32, 1<<12), make([]uint32, 1<<12)
+	rows := make([]float64, 1<<13)
 	for next, count := uint64(0), uint32(0); next < 1<<32; {
-		for i := range radius {
-			radius[i], angle[i] = uint32(min(next, 1<<32-1)), count*0x9e3779b1
-			next += skip * max(4, next>>24)
-			count++
+		for four := range slices.Chunk(rows, 4*Lanes) {
+			for i := range Lanes {
+				var radius, angle uint64
+				for range 2 {
+					radius, angle = radius<<32|min(next, 1<<32-1), angle<<32|uint64(count*0x9e3779b1)
+					next += skip * max(4, next>>24)
+					count++
+				}
+				four[i], four[Lanes+i] = math.Float64frombits(radius), math.Float64frombits(angle)
+			}
 		}
-		wantA, wantB := slices.Clone(radius), slices.Clone(angle)
-		normalPairsGo(wantA, wantB)
+		want := slices.Clone(rows)
+		boxMullerGo(want)
 		for level := range isa.Each() {
 			if level == isa.Portable {
 				continue
 			}
-			a, b := slices.Clone(radius), slices.Clone(angle)
-			if normalPairs(a, b); !slices.Equal(a, wantA) || !slices.Equal(b, wantB) {
+			got := slices.Clone(rows)
+			if boxMuller(got); !slices.Equal(got, want) {
 				t.Fatalf("%s differs near radius %d", level, next)
 			}
 		}

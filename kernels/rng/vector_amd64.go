@@ -55,36 +55,36 @@ func fillUniformAVX2(bank *Bank, dst []float64)
 //go:noescape
 func fillUniformAVX512(bank *Bank, dst []float64)
 
-func fillNormal(bank *Bank, dst []float64) {
+func fillWordPairs(bank *Bank, dst []float64) {
 	switch isa.Current() {
 	case isa.AVX512:
-		fillNormalAVX512(bank, dst)
+		fillWordPairsAVX512(bank, dst)
 	case isa.AVX2:
-		fillNormalAVX2(bank, dst)
+		fillWordPairsAVX2(bank, dst)
 	default:
-		fillNormalGo(bank, dst)
+		fillWordPairsGo(bank, dst)
 	}
 }
 
 //go:noescape
-func fillNormalAVX2(bank *Bank, dst []float64)
+func fillWordPairsAVX2(bank *Bank, dst []float64)
 
 //go:noescape
-func fillNormalAVX512(bank *Bank, dst []float64)
+func fillWordPairsAVX512(bank *Bank, dst []float64)
 
-func normalPairs(radius, angle []uint32) {
+func boxMuller(rows []float64) {
 	switch isa.Current() {
 	case isa.AVX512:
-		normalPairsAVX512(radius, angle)
+		boxMullerAVX512(rows)
 	case isa.AVX2:
-		normalPairsAVX2(radius, angle)
+		boxMullerAVX2(rows)
 	default:
-		normalPairsGo(radius, angle)
+		boxMullerGo(rows)
 	}
 }
 
 //go:noescape
-func normalPairsAVX2(radius, angle []uint32)
+func boxMullerAVX2(rows []float64)
 
 //go:noescape
-func normalPairsAVX512(radius, angle []uint32)
+func boxMullerAVX512(rows []float64)

@@ -1201,9 +1201,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func fillNormalAVX2(bank *byte, dst []byte)
+// func fillWordPairsAVX2(bank *byte, dst []byte)
 // Requires: AVX
-TEXT ·fillNormalAVX2(SB), $0-32
+TEXT ·fillWordPairsAVX2(SB), $0-32
 	MOVQ    bank+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 128(AX), Y1
@@ -1219,203 +1219,69 @@ TEXT ·fillNormalAVX2(SB), $0-32
 	JL      done2
 
 loop1:
-	VPADDQ       Y3, Y0, Y8
-	VPSLLQ       $0x17, Y8, Y9
-	VPSRLQ       $0x29, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPADDQ       Y0, Y8, Y8
-	VPSLLQ       $0x11, Y1, Y9
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y3, Y0, Y0
-	VPSLLQ       $0x2d, Y3, Y9
-	VPSRLQ       $0x13, Y3, Y3
-	VPOR         Y3, Y9, Y3
-	VPADDQ       Y3, Y0, Y9
-	VPSLLQ       $0x17, Y9, Y10
-	VPSRLQ       $0x29, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPADDQ       Y0, Y9, Y9
-	VPSLLQ       $0x11, Y1, Y10
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y10, Y2, Y2
-	VPXOR        Y3, Y0, Y0
-	VPSLLQ       $0x2d, Y3, Y10
-	VPSRLQ       $0x13, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VPSRLD       $0x01, Y8, Y8
-	VPOR         all0000000100000001<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y8, Y8
-	VPSRAD       $0x17, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VPAND        all007fffff007fffff<>+0(SB), Y8, Y8
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y8, Y8
-	VSUBPS       all3f8000003f800000<>+0(SB), Y8, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VMULPS       Y8, Y11, Y8
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y10, Y8
-	VMAXPS       all3300000033000000<>+0(SB), Y8, Y8
-	VSQRTPS      Y8, Y8
-	VPAND        all8000000080000000<>+0(SB), Y9, Y10
-	VPXOR        Y10, Y8, Y8
-	VPAND        all007fffff007fffff<>+0(SB), Y9, Y9
-	VPOR         all4000000140000001<>+0(SB), Y9, Y9
-	VSUBPS       all4040000040400000<>+0(SB), Y9, Y9
-	VMULPS       Y9, Y9, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VMULPS       Y8, Y11, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VMULPS       Y9, Y12, Y9
-	VMULPS       Y8, Y9, Y9
-	VMOVUPS      unzip4<>+0(SB), Y8
-	VPERMPS      Y11, Y8, Y8
-	VCVTPS2PD    X8, Y10
-	VEXTRACTF128 $0x01, Y8, X8
-	VCVTPS2PD    X8, Y8
-	VMOVUPS      unzip4<>+0(SB), Y11
-	VPERMPS      Y9, Y11, Y9
-	VCVTPS2PD    X9, Y11
-	VEXTRACTF128 $0x01, Y9, X9
-	VCVTPS2PD    X9, Y9
-	VMOVUPS      Y10, (CX)
-	VMOVUPS      Y8, 128(CX)
-	VMOVUPS      Y11, 256(CX)
-	VMOVUPS      Y9, 384(CX)
-	VPADDQ       Y7, Y4, Y8
-	VPSLLQ       $0x17, Y8, Y9
-	VPSRLQ       $0x29, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPADDQ       Y4, Y8, Y8
-	VPSLLQ       $0x11, Y5, Y9
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y7, Y4, Y4
-	VPSLLQ       $0x2d, Y7, Y9
-	VPSRLQ       $0x13, Y7, Y7
-	VPOR         Y7, Y9, Y7
-	VPADDQ       Y7, Y4, Y9
-	VPSLLQ       $0x17, Y9, Y10
-	VPSRLQ       $0x29, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPADDQ       Y4, Y9, Y9
-	VPSLLQ       $0x11, Y5, Y10
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y10, Y6, Y6
-	VPXOR        Y7, Y4, Y4
-	VPSLLQ       $0x2d, Y7, Y10
-	VPSRLQ       $0x13, Y7, Y7
-	VPOR         Y7, Y10, Y7
-	VPSRLD       $0x01, Y8, Y8
-	VPOR         all0000000100000001<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y8, Y8
-	VPSRAD       $0x17, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VPAND        all007fffff007fffff<>+0(SB), Y8, Y8
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y8, Y8
-	VSUBPS       all3f8000003f800000<>+0(SB), Y8, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VMULPS       Y8, Y11, Y8
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y10, Y8
-	VMAXPS       all3300000033000000<>+0(SB), Y8, Y8
-	VSQRTPS      Y8, Y8
-	VPAND        all8000000080000000<>+0(SB), Y9, Y10
-	VPXOR        Y10, Y8, Y8
-	VPAND        all007fffff007fffff<>+0(SB), Y9, Y9
-	VPOR         all4000000140000001<>+0(SB), Y9, Y9
-	VSUBPS       all4040000040400000<>+0(SB), Y9, Y9
-	VMULPS       Y9, Y9, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VMULPS       Y8, Y11, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VMULPS       Y9, Y12, Y9
-	VMULPS       Y8, Y9, Y9
-	VMOVUPS      unzip4<>+0(SB), Y8
-	VPERMPS      Y11, Y8, Y8
-	VCVTPS2PD    X8, Y10
-	VEXTRACTF128 $0x01, Y8, X8
-	VCVTPS2PD    X8, Y8
-	VMOVUPS      unzip4<>+0(SB), Y11
-	VPERMPS      Y9, Y11, Y9
-	VCVTPS2PD    X9, Y11
-	VEXTRACTF128 $0x01, Y9, X9
-	VCVTPS2PD    X9, Y9
-	VMOVUPS      Y10, 32(CX)
-	VMOVUPS      Y8, 160(CX)
-	VMOVUPS      Y11, 288(CX)
-	VMOVUPS      Y9, 416(CX)
-	ADDQ         $+512, CX
-	SUBQ         $+64, DX
-	JGE          loop1
+	VPADDQ  Y3, Y0, Y8
+	VPSLLQ  $0x17, Y8, Y9
+	VPSRLQ  $0x29, Y8, Y8
+	VPOR    Y8, Y9, Y8
+	VPADDQ  Y0, Y8, Y8
+	VPSLLQ  $0x11, Y1, Y9
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y9, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSLLQ  $0x2d, Y3, Y9
+	VPSRLQ  $0x13, Y3, Y3
+	VPOR    Y3, Y9, Y3
+	VPADDQ  Y3, Y0, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y9, Y10, Y9
+	VPADDQ  Y0, Y9, Y9
+	VPSLLQ  $0x11, Y1, Y10
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y10, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSLLQ  $0x2d, Y3, Y10
+	VPSRLQ  $0x13, Y3, Y3
+	VPOR    Y3, Y10, Y3
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 128(CX)
+	VPADDQ  Y7, Y4, Y8
+	VPSLLQ  $0x17, Y8, Y9
+	VPSRLQ  $0x29, Y8, Y8
+	VPOR    Y8, Y9, Y8
+	VPADDQ  Y4, Y8, Y8
+	VPSLLQ  $0x11, Y5, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y9, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSLLQ  $0x2d, Y7, Y9
+	VPSRLQ  $0x13, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VPADDQ  Y7, Y4, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y9, Y10, Y9
+	VPADDQ  Y4, Y9, Y9
+	VPSLLQ  $0x11, Y5, Y10
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y10, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSLLQ  $0x2d, Y7, Y10
+	VPSRLQ  $0x13, Y7, Y7
+	VPOR    Y7, Y10, Y7
+	VMOVUPS Y8, 32(CX)
+	VMOVUPS Y9, 160(CX)
+	ADDQ    $+512, CX
+	SUBQ    $+64, DX
+	JGE     loop1
 
 done2:
 	ADDQ    $+64, DX
@@ -1441,203 +1307,69 @@ done2:
 	JL      done4
 
 loop3:
-	VPADDQ       Y3, Y0, Y8
-	VPSLLQ       $0x17, Y8, Y9
-	VPSRLQ       $0x29, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPADDQ       Y0, Y8, Y8
-	VPSLLQ       $0x11, Y1, Y9
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y3, Y0, Y0
-	VPSLLQ       $0x2d, Y3, Y9
-	VPSRLQ       $0x13, Y3, Y3
-	VPOR         Y3, Y9, Y3
-	VPADDQ       Y3, Y0, Y9
-	VPSLLQ       $0x17, Y9, Y10
-	VPSRLQ       $0x29, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPADDQ       Y0, Y9, Y9
-	VPSLLQ       $0x11, Y1, Y10
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y10, Y2, Y2
-	VPXOR        Y3, Y0, Y0
-	VPSLLQ       $0x2d, Y3, Y10
-	VPSRLQ       $0x13, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VPSRLD       $0x01, Y8, Y8
-	VPOR         all0000000100000001<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y8, Y8
-	VPSRAD       $0x17, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VPAND        all007fffff007fffff<>+0(SB), Y8, Y8
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y8, Y8
-	VSUBPS       all3f8000003f800000<>+0(SB), Y8, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VMULPS       Y8, Y11, Y8
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y10, Y8
-	VMAXPS       all3300000033000000<>+0(SB), Y8, Y8
-	VSQRTPS      Y8, Y8
-	VPAND        all8000000080000000<>+0(SB), Y9, Y10
-	VPXOR        Y10, Y8, Y8
-	VPAND        all007fffff007fffff<>+0(SB), Y9, Y9
-	VPOR         all4000000140000001<>+0(SB), Y9, Y9
-	VSUBPS       all4040000040400000<>+0(SB), Y9, Y9
-	VMULPS       Y9, Y9, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VMULPS       Y8, Y11, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VMULPS       Y9, Y12, Y9
-	VMULPS       Y8, Y9, Y9
-	VMOVUPS      unzip4<>+0(SB), Y8
-	VPERMPS      Y11, Y8, Y8
-	VCVTPS2PD    X8, Y10
-	VEXTRACTF128 $0x01, Y8, X8
-	VCVTPS2PD    X8, Y8
-	VMOVUPS      unzip4<>+0(SB), Y11
-	VPERMPS      Y9, Y11, Y9
-	VCVTPS2PD    X9, Y11
-	VEXTRACTF128 $0x01, Y9, X9
-	VCVTPS2PD    X9, Y9
-	VMOVUPS      Y10, 64(CX)
-	VMOVUPS      Y8, 192(CX)
-	VMOVUPS      Y11, 320(CX)
-	VMOVUPS      Y9, 448(CX)
-	VPADDQ       Y7, Y4, Y8
-	VPSLLQ       $0x17, Y8, Y9
-	VPSRLQ       $0x29, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPADDQ       Y4, Y8, Y8
-	VPSLLQ       $0x11, Y5, Y9
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y7, Y4, Y4
-	VPSLLQ       $0x2d, Y7, Y9
-	VPSRLQ       $0x13, Y7, Y7
-	VPOR         Y7, Y9, Y7
-	VPADDQ       Y7, Y4, Y9
-	VPSLLQ       $0x17, Y9, Y10
-	VPSRLQ       $0x29, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPADDQ       Y4, Y9, Y9
-	VPSLLQ       $0x11, Y5, Y10
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y10, Y6, Y6
-	VPXOR        Y7, Y4, Y4
-	VPSLLQ       $0x2d, Y7, Y10
-	VPSRLQ       $0x13, Y7, Y7
-	VPOR         Y7, Y10, Y7
-	VPSRLD       $0x01, Y8, Y8
-	VPOR         all0000000100000001<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y8, Y8
-	VPSRAD       $0x17, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VPAND        all007fffff007fffff<>+0(SB), Y8, Y8
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y8, Y8
-	VSUBPS       all3f8000003f800000<>+0(SB), Y8, Y8
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VMULPS       Y8, Y11, Y8
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y10, Y8
-	VMAXPS       all3300000033000000<>+0(SB), Y8, Y8
-	VSQRTPS      Y8, Y8
-	VPAND        all8000000080000000<>+0(SB), Y9, Y10
-	VPXOR        Y10, Y8, Y8
-	VPAND        all007fffff007fffff<>+0(SB), Y9, Y9
-	VPOR         all4000000140000001<>+0(SB), Y9, Y9
-	VSUBPS       all4040000040400000<>+0(SB), Y9, Y9
-	VMULPS       Y9, Y9, Y10
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y12
-	VFMADD213PS  Y12, Y10, Y11
-	VMULPS       Y8, Y11, Y11
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y13
-	VFMADD213PS  Y13, Y10, Y12
-	VMULPS       Y9, Y12, Y9
-	VMULPS       Y8, Y9, Y9
-	VMOVUPS      unzip4<>+0(SB), Y8
-	VPERMPS      Y11, Y8, Y8
-	VCVTPS2PD    X8, Y10
-	VEXTRACTF128 $0x01, Y8, X8
-	VCVTPS2PD    X8, Y8
-	VMOVUPS      unzip4<>+0(SB), Y11
-	VPERMPS      Y9, Y11, Y9
-	VCVTPS2PD    X9, Y11
-	VEXTRACTF128 $0x01, Y9, X9
-	VCVTPS2PD    X9, Y9
-	VMOVUPS      Y10, 96(CX)
-	VMOVUPS      Y8, 224(CX)
-	VMOVUPS      Y11, 352(CX)
-	VMOVUPS      Y9, 480(CX)
-	ADDQ         $+512, CX
-	SUBQ         $+64, DX
-	JGE          loop3
+	VPADDQ  Y3, Y0, Y8
+	VPSLLQ  $0x17, Y8, Y9
+	VPSRLQ  $0x29, Y8, Y8
+	VPOR    Y8, Y9, Y8
+	VPADDQ  Y0, Y8, Y8
+	VPSLLQ  $0x11, Y1, Y9
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y9, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSLLQ  $0x2d, Y3, Y9
+	VPSRLQ  $0x13, Y3, Y3
+	VPOR    Y3, Y9, Y3
+	VPADDQ  Y3, Y0, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y9, Y10, Y9
+	VPADDQ  Y0, Y9, Y9
+	VPSLLQ  $0x11, Y1, Y10
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y10, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSLLQ  $0x2d, Y3, Y10
+	VPSRLQ  $0x13, Y3, Y3
+	VPOR    Y3, Y10, Y3
+	VMOVUPS Y8, 64(CX)
+	VMOVUPS Y9, 192(CX)
+	VPADDQ  Y7, Y4, Y8
+	VPSLLQ  $0x17, Y8, Y9
+	VPSRLQ  $0x29, Y8, Y8
+	VPOR    Y8, Y9, Y8
+	VPADDQ  Y4, Y8, Y8
+	VPSLLQ  $0x11, Y5, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y9, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSLLQ  $0x2d, Y7, Y9
+	VPSRLQ  $0x13, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VPADDQ  Y7, Y4, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y9, Y10, Y9
+	VPADDQ  Y4, Y9, Y9
+	VPSLLQ  $0x11, Y5, Y10
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y10, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSLLQ  $0x2d, Y7, Y10
+	VPSRLQ  $0x13, Y7, Y7
+	VPOR    Y7, Y10, Y7
+	VMOVUPS Y8, 96(CX)
+	VMOVUPS Y9, 224(CX)
+	ADDQ    $+512, CX
+	SUBQ    $+64, DX
+	JGE     loop3
 
 done4:
 	ADDQ    $+64, DX
@@ -1649,6 +1381,362 @@ done4:
 	VMOVUPS Y5, 224(AX)
 	VMOVUPS Y6, 352(AX)
 	VMOVUPS Y7, 480(AX)
+	VZEROUPPER
+	RET
+
+// func fillWordPairsAVX512(bank *byte, dst []byte)
+// Requires: AVX
+TEXT ·fillWordPairsAVX512(SB), $0-32
+	MOVQ    bank+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 128(AX), Z1
+	VMOVUPS 256(AX), Z2
+	VMOVUPS 384(AX), Z3
+	VMOVUPS 64(AX), Z4
+	VMOVUPS 192(AX), Z5
+	VMOVUPS 320(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    dst_base+8(FP), CX
+	MOVQ    dst_len+16(FP), DX
+	SUBQ    $+64, DX
+	JL      done2
+
+loop1:
+	VPADDQ     Z3, Z0, Z8
+	VPROLQ     $0x17, Z8, Z8
+	VPADDQ     Z0, Z8, Z8
+	VPSLLQ     $0x11, Z1, Z9
+	VPXORQ     Z1, Z3, Z3
+	VPTERNLOGQ $0x96, Z0, Z2, Z1
+	VPTERNLOGQ $0x96, Z9, Z0, Z2
+	VPXORQ     Z3, Z0, Z0
+	VPROLQ     $0x2d, Z3, Z3
+	VPADDQ     Z3, Z0, Z9
+	VPROLQ     $0x17, Z9, Z9
+	VPADDQ     Z0, Z9, Z9
+	VPSLLQ     $0x11, Z1, Z10
+	VPXORQ     Z1, Z3, Z3
+	VPTERNLOGQ $0x96, Z0, Z2, Z1
+	VPTERNLOGQ $0x96, Z10, Z0, Z2
+	VPXORQ     Z3, Z0, Z0
+	VPROLQ     $0x2d, Z3, Z3
+	VMOVUPS    Z8, (CX)
+	VMOVUPS    Z9, 128(CX)
+	VPADDQ     Z7, Z4, Z8
+	VPROLQ     $0x17, Z8, Z8
+	VPADDQ     Z4, Z8, Z8
+	VPSLLQ     $0x11, Z5, Z9
+	VPXORQ     Z5, Z7, Z7
+	VPTERNLOGQ $0x96, Z4, Z6, Z5
+	VPTERNLOGQ $0x96, Z9, Z4, Z6
+	VPXORQ     Z7, Z4, Z4
+	VPROLQ     $0x2d, Z7, Z7
+	VPADDQ     Z7, Z4, Z9
+	VPROLQ     $0x17, Z9, Z9
+	VPADDQ     Z4, Z9, Z9
+	VPSLLQ     $0x11, Z5, Z10
+	VPXORQ     Z5, Z7, Z7
+	VPTERNLOGQ $0x96, Z4, Z6, Z5
+	VPTERNLOGQ $0x96, Z10, Z4, Z6
+	VPXORQ     Z7, Z4, Z4
+	VPROLQ     $0x2d, Z7, Z7
+	VMOVUPS    Z8, 64(CX)
+	VMOVUPS    Z9, 192(CX)
+	ADDQ       $+512, CX
+	SUBQ       $+64, DX
+	JGE        loop1
+
+done2:
+	ADDQ    $+64, DX
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 128(AX)
+	VMOVUPS Z2, 256(AX)
+	VMOVUPS Z3, 384(AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 192(AX)
+	VMOVUPS Z6, 320(AX)
+	VMOVUPS Z7, 448(AX)
+	VZEROUPPER
+	RET
+
+// func boxMullerAVX2(rows []byte)
+// Requires: AVX
+TEXT ·boxMullerAVX2(SB), $0-24
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	SUBQ $+64, CX
+	JL   done2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VPSRLD       $0x01, Y0, Y0
+	VPSRLD       $0x01, Y1, Y1
+	VPSRLD       $0x01, Y2, Y2
+	VPSRLD       $0x01, Y3, Y6
+	VPOR         all0000000100000001<>+0(SB), Y0, Y0
+	VPOR         all0000000100000001<>+0(SB), Y1, Y1
+	VPOR         all0000000100000001<>+0(SB), Y2, Y2
+	VPOR         all0000000100000001<>+0(SB), Y6, Y6
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y6, Y6
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y0, Y0
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y1, Y1
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y2, Y2
+	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y6, Y6
+	VPSRAD       $0x17, Y0, Y3
+	VPSRAD       $0x17, Y1, Y4
+	VPSRAD       $0x17, Y2, Y5
+	VPSRAD       $0x17, Y6, Y7
+	VCVTDQ2PS    Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y7, Y11
+	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
+	VPAND        all007fffff007fffff<>+0(SB), Y1, Y1
+	VPAND        all007fffff007fffff<>+0(SB), Y2, Y2
+	VPAND        all007fffff007fffff<>+0(SB), Y6, Y6
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y0, Y0
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y1, Y1
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y2, Y2
+	VPADDD       all3f3504f33f3504f3<>+0(SB), Y6, Y6
+	VSUBPS       all3f8000003f800000<>+0(SB), Y0, Y0
+	VSUBPS       all3f8000003f800000<>+0(SB), Y1, Y1
+	VSUBPS       all3f8000003f800000<>+0(SB), Y2, Y2
+	VSUBPS       all3f8000003f800000<>+0(SB), Y6, Y6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y9
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y10
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y9
+	VFMADD213PS  Y8, Y2, Y10
+	VFMADD213PS  Y8, Y6, Y12
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y6, Y12, Y6
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y3, Y0
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y4, Y1
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y5, Y2
+	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y11, Y6
+	VMAXPS       all3300000033000000<>+0(SB), Y0, Y0
+	VMAXPS       all3300000033000000<>+0(SB), Y1, Y1
+	VMAXPS       all3300000033000000<>+0(SB), Y2, Y2
+	VMAXPS       all3300000033000000<>+0(SB), Y6, Y6
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y6, 96(AX)
+	ADDQ         $+512, AX
+	SUBQ         $+64, CX
+	JGE          loop1
+
+done2:
+	ADDQ $+64, CX
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	SUBQ $+64, CX
+	JL   done4
+
+loop3:
+	VMOVUPS      128(AX), Y0
+	VMOVUPS      160(AX), Y3
+	VSQRTPS      (AX), Y1
+	VSQRTPS      32(AX), Y4
+	VPAND        all8000000080000000<>+0(SB), Y0, Y2
+	VPAND        all8000000080000000<>+0(SB), Y3, Y5
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y5, Y4, Y4
+	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
+	VPAND        all007fffff007fffff<>+0(SB), Y3, Y6
+	VPOR         all4000000140000001<>+0(SB), Y0, Y0
+	VPOR         all4000000140000001<>+0(SB), Y6, Y6
+	VSUBPS       all4040000040400000<>+0(SB), Y0, Y0
+	VSUBPS       all4040000040400000<>+0(SB), Y6, Y6
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y6, Y6, Y7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y0, Y3, Y0
+	VMULPS       Y6, Y8, Y6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y1, Y3, Y2
+	VMULPS       Y4, Y8, Y3
+	VMULPS       Y1, Y0, Y0
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      unzip4<>+0(SB), Y1
+	VMOVUPS      unzip4<>+0(SB), Y4
+	VPERMPS      Y2, Y1, Y1
+	VPERMPS      Y3, Y4, Y3
+	VCVTPS2PD    X1, Y2
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y1, X1
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y4, 32(AX)
+	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      Y3, 160(AX)
+	VMOVUPS      unzip4<>+0(SB), Y1
+	VMOVUPS      unzip4<>+0(SB), Y2
+	VPERMPS      Y0, Y1, Y0
+	VPERMPS      Y6, Y2, Y2
+	VCVTPS2PD    X0, Y1
+	VCVTPS2PD    X2, Y3
+	VEXTRACTF128 $0x01, Y0, X0
+	VEXTRACTF128 $0x01, Y2, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VMOVUPS      Y1, 256(AX)
+	VMOVUPS      Y3, 288(AX)
+	VMOVUPS      Y0, 384(AX)
+	VMOVUPS      Y2, 416(AX)
+	VMOVUPS      192(AX), Y0
+	VMOVUPS      224(AX), Y3
+	VSQRTPS      64(AX), Y1
+	VSQRTPS      96(AX), Y4
+	VPAND        all8000000080000000<>+0(SB), Y0, Y2
+	VPAND        all8000000080000000<>+0(SB), Y3, Y5
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y5, Y4, Y4
+	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
+	VPAND        all007fffff007fffff<>+0(SB), Y3, Y6
+	VPOR         all4000000140000001<>+0(SB), Y0, Y0
+	VPOR         all4000000140000001<>+0(SB), Y6, Y6
+	VSUBPS       all4040000040400000<>+0(SB), Y0, Y0
+	VSUBPS       all4040000040400000<>+0(SB), Y6, Y6
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y6, Y6, Y7
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y0, Y3, Y0
+	VMULPS       Y6, Y8, Y6
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VFMADD213PS  Y5, Y7, Y8
+	VMULPS       Y1, Y3, Y2
+	VMULPS       Y4, Y8, Y3
+	VMULPS       Y1, Y0, Y0
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      unzip4<>+0(SB), Y1
+	VMOVUPS      unzip4<>+0(SB), Y4
+	VPERMPS      Y2, Y1, Y1
+	VPERMPS      Y3, Y4, Y3
+	VCVTPS2PD    X1, Y2
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y1, X1
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y1, 192(AX)
+	VMOVUPS      Y3, 224(AX)
+	VMOVUPS      unzip4<>+0(SB), Y1
+	VMOVUPS      unzip4<>+0(SB), Y2
+	VPERMPS      Y0, Y1, Y0
+	VPERMPS      Y6, Y2, Y2
+	VCVTPS2PD    X0, Y1
+	VCVTPS2PD    X2, Y3
+	VEXTRACTF128 $0x01, Y0, X0
+	VEXTRACTF128 $0x01, Y2, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VMOVUPS      Y1, 320(AX)
+	VMOVUPS      Y3, 352(AX)
+	VMOVUPS      Y0, 448(AX)
+	VMOVUPS      Y2, 480(AX)
+	ADDQ         $+512, AX
+	SUBQ         $+64, CX
+	JGE          loop3
+
+done4:
+	ADDQ $+64, CX
 	VZEROUPPER
 	RET
 
@@ -1718,180 +1806,171 @@ DATA unzip4<>+16(SB)/8, $0x0000000300000001
 DATA unzip4<>+24(SB)/8, $0x0000000700000005
 GLOBL unzip4<>(SB), RODATA|NOPTR, $32
 
-// func fillNormalAVX512(bank *byte, dst []byte)
+// func boxMullerAVX512(rows []byte)
 // Requires: AVX
-TEXT ·fillNormalAVX512(SB), $0-32
-	MOVQ    bank+0(FP), AX
-	VMOVUPS (AX), Z0
-	VMOVUPS 128(AX), Z1
-	VMOVUPS 256(AX), Z2
-	VMOVUPS 384(AX), Z3
-	VMOVUPS 64(AX), Z4
-	VMOVUPS 192(AX), Z5
-	VMOVUPS 320(AX), Z6
-	VMOVUPS 448(AX), Z7
-	MOVQ    dst_base+8(FP), CX
-	MOVQ    dst_len+16(FP), DX
-	SUBQ    $+64, DX
-	JL      done2
+TEXT ·boxMullerAVX512(SB), $0-24
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	SUBQ $+64, CX
+	JL   done2
 
 loop1:
-	VPADDQ           Z3, Z0, Z8
-	VPROLQ           $0x17, Z8, Z8
-	VPADDQ           Z0, Z8, Z8
-	VPSLLQ           $0x11, Z1, Z9
-	VPXORQ           Z1, Z3, Z3
-	VPTERNLOGQ       $0x96, Z0, Z2, Z1
-	VPTERNLOGQ       $0x96, Z9, Z0, Z2
-	VPXORQ           Z3, Z0, Z0
-	VPROLQ           $0x2d, Z3, Z3
-	VPADDQ           Z3, Z0, Z9
-	VPROLQ           $0x17, Z9, Z9
-	VPADDQ           Z0, Z9, Z9
-	VPSLLQ           $0x11, Z1, Z10
-	VPXORQ           Z1, Z3, Z3
-	VPTERNLOGQ       $0x96, Z0, Z2, Z1
-	VPTERNLOGQ       $0x96, Z10, Z0, Z2
-	VPXORQ           Z3, Z0, Z0
-	VPROLQ           $0x2d, Z3, Z3
-	VPSRLD           $0x01, Z8, Z8
-	VPORD.BCST       all0000000100000001<>+0(SB), Z8, Z8
-	VCVTDQ2PS        Z8, Z8
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z8, Z8
-	VPSRAD           $0x17, Z8, Z10
-	VCVTDQ2PS        Z10, Z10
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z8, Z8
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z8, Z8
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z8, Z8
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z8, Z11
-	VMULPS           Z8, Z11, Z8
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z10, Z8
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z8, Z8
-	VSQRTPS          Z8, Z8
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z9, Z8
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z9, Z9
-	VPORD.BCST       all4000000140000001<>+0(SB), Z9, Z9
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z9, Z9
-	VMULPS           Z9, Z9, Z10
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z10, Z11
-	VMULPS           Z8, Z11, Z11
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z10, Z12
-	VMULPS           Z9, Z12, Z9
-	VMULPS           Z8, Z9, Z9
-	VMOVUPS          unzip8<>+0(SB), Z8
-	VPERMPS          Z11, Z8, Z8
-	VCVTPS2PD        Y8, Z10
-	VEXTRACTF64X4    $0x01, Z8, Y8
-	VCVTPS2PD        Y8, Z8
-	VMOVUPS          unzip8<>+0(SB), Z11
-	VPERMPS          Z9, Z11, Z9
-	VCVTPS2PD        Y9, Z11
-	VEXTRACTF64X4    $0x01, Z9, Y9
-	VCVTPS2PD        Y9, Z9
-	VMOVUPS          Z10, (CX)
-	VMOVUPS          Z8, 128(CX)
-	VMOVUPS          Z11, 256(CX)
-	VMOVUPS          Z9, 384(CX)
-	VPADDQ           Z7, Z4, Z8
-	VPROLQ           $0x17, Z8, Z8
-	VPADDQ           Z4, Z8, Z8
-	VPSLLQ           $0x11, Z5, Z9
-	VPXORQ           Z5, Z7, Z7
-	VPTERNLOGQ       $0x96, Z4, Z6, Z5
-	VPTERNLOGQ       $0x96, Z9, Z4, Z6
-	VPXORQ           Z7, Z4, Z4
-	VPROLQ           $0x2d, Z7, Z7
-	VPADDQ           Z7, Z4, Z9
-	VPROLQ           $0x17, Z9, Z9
-	VPADDQ           Z4, Z9, Z9
-	VPSLLQ           $0x11, Z5, Z10
-	VPXORQ           Z5, Z7, Z7
-	VPTERNLOGQ       $0x96, Z4, Z6, Z5
-	VPTERNLOGQ       $0x96, Z10, Z4, Z6
-	VPXORQ           Z7, Z4, Z4
-	VPROLQ           $0x2d, Z7, Z7
-	VPSRLD           $0x01, Z8, Z8
-	VPORD.BCST       all0000000100000001<>+0(SB), Z8, Z8
-	VCVTDQ2PS        Z8, Z8
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z8, Z8
-	VPSRAD           $0x17, Z8, Z10
-	VCVTDQ2PS        Z10, Z10
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z8, Z8
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z8, Z8
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z8, Z8
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z8, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z8, Z11
-	VMULPS           Z8, Z11, Z8
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z10, Z8
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z8, Z8
-	VSQRTPS          Z8, Z8
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z9, Z8
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z9, Z9
-	VPORD.BCST       all4000000140000001<>+0(SB), Z9, Z9
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z9, Z9
-	VMULPS           Z9, Z9, Z10
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z10, Z11
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z10, Z11
-	VMULPS           Z8, Z11, Z11
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z10, Z12
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z10, Z12
-	VMULPS           Z9, Z12, Z9
-	VMULPS           Z8, Z9, Z9
-	VMOVUPS          unzip8<>+0(SB), Z8
-	VPERMPS          Z11, Z8, Z8
-	VCVTPS2PD        Y8, Z10
-	VEXTRACTF64X4    $0x01, Z8, Y8
-	VCVTPS2PD        Y8, Z8
-	VMOVUPS          unzip8<>+0(SB), Z11
-	VPERMPS          Z9, Z11, Z9
-	VCVTPS2PD        Y9, Z11
-	VEXTRACTF64X4    $0x01, Z9, Y9
-	VCVTPS2PD        Y9, Z9
-	VMOVUPS          Z10, 64(CX)
-	VMOVUPS          Z8, 192(CX)
-	VMOVUPS          Z11, 320(CX)
-	VMOVUPS          Z9, 448(CX)
-	ADDQ             $+512, CX
-	SUBQ             $+64, DX
-	JGE              loop1
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
+	VPSRLD       $0x01, Z0, Z0
+	VPSRLD       $0x01, Z1, Z2
+	VPBROADCASTD all0000000100000001<>+0(SB), Z1
+	VPORD        Z1, Z0, Z0
+	VPORD        Z1, Z2, Z2
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z2, Z2
+	VPBROADCASTD all4eb504f34eb504f3<>+0(SB), Z1
+	VPSUBD       Z1, Z0, Z0
+	VPSUBD       Z1, Z2, Z2
+	VPSRAD       $0x17, Z0, Z1
+	VPSRAD       $0x17, Z2, Z3
+	VCVTDQ2PS    Z1, Z1
+	VCVTDQ2PS    Z3, Z4
+	VPBROADCASTD all007fffff007fffff<>+0(SB), Z3
+	VPANDD       Z3, Z0, Z0
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTD all3f3504f33f3504f3<>+0(SB), Z3
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTD all3f8000003f800000<>+0(SB), Z3
+	VSUBPS       Z3, Z0, Z0
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z3
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z6
+	VFMADD213PS  Z6, Z0, Z3
+	VFMADD213PS  Z6, Z2, Z5
+	VMULPS       Z0, Z3, Z0
+	VMULPS       Z2, Z5, Z2
+	VPBROADCASTD allbfb17218bfb17218<>+0(SB), Z3
+	VFMADD231PS  Z3, Z1, Z0
+	VFMADD231PS  Z3, Z4, Z2
+	VPBROADCASTD all3300000033000000<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	VMAXPS       Z1, Z2, Z2
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z2, 64(AX)
+	ADDQ         $+512, AX
+	SUBQ         $+64, CX
+	JGE          loop1
 
 done2:
-	ADDQ    $+64, DX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 128(AX)
-	VMOVUPS Z2, 256(AX)
-	VMOVUPS Z3, 384(AX)
-	VMOVUPS Z4, 64(AX)
-	VMOVUPS Z5, 192(AX)
-	VMOVUPS Z6, 320(AX)
-	VMOVUPS Z7, 448(AX)
+	ADDQ $+64, CX
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	SUBQ $+64, CX
+	JL   done4
+
+loop3:
+	VMOVUPS       128(AX), Z0
+	VMOVUPS       192(AX), Z2
+	VSQRTPS       (AX), Z1
+	VSQRTPS       64(AX), Z3
+	VPBROADCASTD  all8000000080000000<>+0(SB), Z4
+	VPTERNLOGD    $0x78, Z4, Z0, Z1
+	VPTERNLOGD    $0x78, Z4, Z2, Z3
+	VPBROADCASTD  all007fffff007fffff<>+0(SB), Z4
+	VPANDD        Z4, Z0, Z0
+	VPANDD        Z4, Z2, Z5
+	VPBROADCASTD  all4000000140000001<>+0(SB), Z2
+	VPORD         Z2, Z0, Z0
+	VPORD         Z2, Z5, Z5
+	VPBROADCASTD  all4040000040400000<>+0(SB), Z2
+	VSUBPS        Z2, Z0, Z0
+	VSUBPS        Z2, Z5, Z5
+	VMULPS        Z0, Z0, Z2
+	VMULPS        Z5, Z5, Z6
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z4
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VMULPS        Z0, Z4, Z0
+	VMULPS        Z5, Z7, Z5
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z4
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VPBROADCASTD  github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z8
+	VFMADD213PS   Z8, Z2, Z4
+	VFMADD213PS   Z8, Z6, Z7
+	VMULPS        Z1, Z4, Z2
+	VMULPS        Z3, Z7, Z4
+	VMULPS        Z1, Z0, Z0
+	VMULPS        Z3, Z5, Z5
+	VMOVUPS       unzip8<>+0(SB), Z1
+	VMOVUPS       unzip8<>+0(SB), Z3
+	VPERMPS       Z2, Z1, Z1
+	VPERMPS       Z4, Z3, Z3
+	VCVTPS2PD     Y1, Z2
+	VCVTPS2PD     Y3, Z4
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VEXTRACTF64X4 $0x01, Z3, Y3
+	VCVTPS2PD     Y1, Z1
+	VCVTPS2PD     Y3, Z3
+	VMOVUPS       Z2, (AX)
+	VMOVUPS       Z4, 64(AX)
+	VMOVUPS       Z1, 128(AX)
+	VMOVUPS       Z3, 192(AX)
+	VMOVUPS       unzip8<>+0(SB), Z1
+	VMOVUPS       unzip8<>+0(SB), Z2
+	VPERMPS       Z0, Z1, Z0
+	VPERMPS       Z5, Z2, Z2
+	VCVTPS2PD     Y0, Z1
+	VCVTPS2PD     Y2, Z3
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VEXTRACTF64X4 $0x01, Z2, Y2
+	VCVTPS2PD     Y0, Z0
+	VCVTPS2PD     Y2, Z2
+	VMOVUPS       Z1, 256(AX)
+	VMOVUPS       Z3, 320(AX)
+	VMOVUPS       Z0, 384(AX)
+	VMOVUPS       Z2, 448(AX)
+	ADDQ          $+512, AX
+	SUBQ          $+64, CX
+	JGE           loop3
+
+done4:
+	ADDQ $+64, CX
 	VZEROUPPER
 	RET
 
@@ -1904,145 +1983,3 @@ DATA unzip8<>+40(SB)/8, $0x0000000700000005
 DATA unzip8<>+48(SB)/8, $0x0000000b00000009
 DATA unzip8<>+56(SB)/8, $0x0000000f0000000d
 GLOBL unzip8<>(SB), RODATA|NOPTR, $64
-
-// func normalPairsAVX2(radius []byte, angle []byte)
-// Requires: AVX
-TEXT ·normalPairsAVX2(SB), $0-48
-	MOVQ radius_base+0(FP), AX
-	MOVQ angle_base+24(FP), CX
-	MOVQ radius_len+8(FP), DX
-	SUBQ $+8, DX
-	JL   done2
-
-loop1:
-	VMOVUPS      (AX), Y0
-	VMOVUPS      (CX), Y1
-	VPSRLD       $0x01, Y0, Y0
-	VPOR         all0000000100000001<>+0(SB), Y0, Y0
-	VCVTDQ2PS    Y0, Y0
-	VPSUBD       all4eb504f34eb504f3<>+0(SB), Y0, Y0
-	VPSRAD       $0x17, Y0, Y2
-	VCVTDQ2PS    Y2, Y2
-	VPAND        all007fffff007fffff<>+0(SB), Y0, Y0
-	VPADDD       all3f3504f33f3504f3<>+0(SB), Y0, Y0
-	VSUBPS       all3f8000003f800000<>+0(SB), Y0, Y0
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Y4
-	VFMADD213PS  Y4, Y0, Y3
-	VMULPS       Y0, Y3, Y0
-	VFMADD231PS  allbfb17218bfb17218<>+0(SB), Y2, Y0
-	VMAXPS       all3300000033000000<>+0(SB), Y0, Y0
-	VSQRTPS      Y0, Y0
-	VPAND        all8000000080000000<>+0(SB), Y1, Y2
-	VPXOR        Y2, Y0, Y0
-	VPAND        all007fffff007fffff<>+0(SB), Y1, Y1
-	VPOR         all4000000140000001<>+0(SB), Y1, Y1
-	VSUBPS       all4040000040400000<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y1, Y2
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VMULPS       Y0, Y3, Y3
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Y4
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VPBROADCASTD github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VMULPS       Y1, Y4, Y1
-	VMULPS       Y0, Y1, Y1
-	VMOVUPS      Y3, (AX)
-	VMOVUPS      Y1, (CX)
-	ADDQ         $+32, AX
-	ADDQ         $+32, CX
-	SUBQ         $+8, DX
-	JGE          loop1
-
-done2:
-	ADDQ $+8, DX
-	VZEROUPPER
-	RET
-
-// func normalPairsAVX512(radius []byte, angle []byte)
-// Requires: AVX
-TEXT ·normalPairsAVX512(SB), $0-48
-	MOVQ radius_base+0(FP), AX
-	MOVQ angle_base+24(FP), CX
-	MOVQ radius_len+8(FP), DX
-	SUBQ $+16, DX
-	JL   done2
-
-loop1:
-	VMOVUPS          (AX), Z0
-	VMOVUPS          (CX), Z1
-	VPSRLD           $0x01, Z0, Z0
-	VPORD.BCST       all0000000100000001<>+0(SB), Z0, Z0
-	VCVTDQ2PS        Z0, Z0
-	VPSUBD.BCST      all4eb504f34eb504f3<>+0(SB), Z0, Z0
-	VPSRAD           $0x17, Z0, Z2
-	VCVTDQ2PS        Z2, Z2
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z0, Z0
-	VPADDD.BCST      all3f3504f33f3504f3<>+0(SB), Z0, Z0
-	VSUBPS.BCST      all3f8000003f800000<>+0(SB), Z0, Z0
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+0(SB), Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+4(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+8(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+12(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+16(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+20(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+24(SB), Z0, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·logPoly+28(SB), Z0, Z3
-	VMULPS           Z0, Z3, Z0
-	VFMADD231PS.BCST allbfb17218bfb17218<>+0(SB), Z2, Z0
-	VMAXPS.BCST      all3300000033000000<>+0(SB), Z0, Z0
-	VSQRTPS          Z0, Z0
-	VPTERNLOGD.BCST  $0x78, all8000000080000000<>+0(SB), Z1, Z0
-	VPANDD.BCST      all007fffff007fffff<>+0(SB), Z1, Z1
-	VPORD.BCST       all4000000140000001<>+0(SB), Z1, Z1
-	VSUBPS.BCST      all4040000040400000<>+0(SB), Z1, Z1
-	VMULPS           Z1, Z1, Z2
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+0(SB), Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+4(SB), Z2, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+8(SB), Z2, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+12(SB), Z2, Z3
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·cosinePoly+16(SB), Z2, Z3
-	VMULPS           Z0, Z3, Z3
-	VPBROADCASTD     github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+0(SB), Z4
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+4(SB), Z2, Z4
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+8(SB), Z2, Z4
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+12(SB), Z2, Z4
-	VFMADD213PS.BCST github·com∕neurosweep∕neurosweep∕kernels∕rng·sinePoly+16(SB), Z2, Z4
-	VMULPS           Z1, Z4, Z1
-	VMULPS           Z0, Z1, Z1
-	VMOVUPS          Z3, (AX)
-	VMOVUPS          Z1, (CX)
-	ADDQ             $+64, AX
-	ADDQ             $+64, CX
-	SUBQ             $+16, DX
-	JGE              loop1
-
-done2:
-	ADDQ $+16, DX
-	VZEROUPPER
-	RET

@@ -10,6 +10,6 @@ func fillWords(bank *Bank, dst []uint64) { fillWordsGo(bank, dst) }
 
 func fillUniform(bank *Bank, dst []float64) { fillUniformGo(bank, dst) }
 
-func fillNormal(bank *Bank, dst []float64) { fillNormalGo(bank, dst) }
+func fillWordPairs(bank *Bank, dst []float64) { fillWordPairsGo(bank, dst) }
 
-func normalPairs(radius, angle []uint32) { normalPairsGo(radius, angle) }
+func boxMuller(rows []float64) { boxMullerGo(rows) }

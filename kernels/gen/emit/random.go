@@ -86,10 +86,12 @@ func Unit(w *vec.Writer, word vec.Op) vec.Vec {
 	return f.Sub(x, f.Or(x, x, f.Const(1)), f.Const(1))
 }
 
-// NormalPair is rng.NormalPair in each 32-bit lane. It gives two float32 vectors.
-func NormalPair(w *vec.Writer, radius, angle vec.Vec) (a, b vec.Vec) {
+const mantissa = 1<<23 - 1
+
+// SquaredRadius is the first half of rng.NormalPair, in each 32-bit lane: -2·ln u.
+func SquaredRadius(w *vec.Writer, radius vec.Op) vec.Vec {
 	f, d := w.F32, w.I32
-	const mantissa, rootHalf = 1<<23 - 1, 0x3f3504f3
+	const rootHalf = 0x3f3504f3
 
 	u := d.Shr(nil, radius, 1)
 	f.Op("VCVTDQ2PS", u, d.Or(u, u, d.Const(1)))
@@ -99,22 +101,24 @@ func NormalPair(w *vec.Writer, radius, angle vec.Vec) (a, b vec.Vec) {
 	f.Sub(u, u, f.Const(1))
 	r := f.Mul(nil, f.Horner(u, vec.Var("rng.logPoly"), 8), u)
 	f.MulAdd(r, exponent, f.Const(-2*math.Ln2), r)
-	f.Sqrt(r, f.Max(r, r, f.Const(0x1p-25)))
-	f.XorAnd(r, angle, f.SignBit())
+	return f.Max(r, r, f.Const(0x1p-25))
+}
 
+// Turn is the second half. It gives two float32 vectors.
+func Turn(w *vec.Writer, squaredRadius vec.Op, angle vec.Vec) (a, b vec.Vec) {
+	f, d := w.F32, w.I32
+	r := f.XorAnd(f.Sqrt(nil, squaredRadius), angle, f.SignBit())
 	x := d.And(nil, angle, d.ConstBits(mantissa))
 	f.Sub(x, d.Or(x, x, d.ConstBits(0x40000001)), f.Const(3))
 	square := f.Mul(nil, x, x)
-	a = f.Mul(nil, f.Horner(square, vec.Var("rng.cosinePoly"), 5), r)
 	b = f.Mul(nil, f.Horner(square, vec.Var("rng.sinePoly"), 5), x)
+	a = f.Mul(nil, f.Horner(square, vec.Var("rng.cosinePoly"), 5), r)
 	return a, f.Mul(b, b, r)
 }
 
-// Normals is rng.Stream.Normals: the next four normals of each stream, as float64.
-func (s Stream) Normals() (z [4]vec.Vec) {
-	radius := s.Next()
-	a, b := NormalPair(s.w, radius, s.Next())
-	z[0], z[1] = s.w.Unzip(a)
-	z[2], z[3] = s.w.Unzip(b)
-	return z
-}
+// Normals come fastest in separate passes, as one long chain of dependent
+// instructions fills the CPU's window. These many vectors are in flight in each.
+const (
+	RadiiInFlight = 4
+	TurnsInFlight = 2
+)

@@ -9,27 +9,40 @@ import (
 
 const normalsRow = 4 * lanes
 
-// drawNormals works on two vectors of streams, which fill one of float32.
+// drawNormals works on two vectors of streams, which fill one of float32. A
+// pair's angle and radius wait in the two rows that its normals will take.
 func drawNormals(w *vec.Writer) {
-	draws := vec.ByWidth(w, 1, 2)
+	f := w.F32
 	eachGroup(w, 2, func(g group) {
-		rows := w.Word(g.floats)
-		w.Repeat(w.Word(operand.U32(word)), 4*draws, func() {
-			low, high := emit.LoadStream(w, g.at("streams", 0), 8*lanes), emit.LoadStream(w, g.at("streams", 1), 8*lanes)
-			var bits []vec.Vec
-			for range draws {
-				bits = append(bits, halves(w, low.Next(), high.Next())...)
-			}
-			low.Store(g.at("streams", 0), 8*lanes)
-			high.Store(g.at("streams", 1), 8*lanes)
-			w.Interleave(len(bits), func(i int) {
-				angle := w.I32.Mul(nil, bits[i], w.I32.Broadcast(vec.Var("membrane.lattice")))
-				a, b := emit.NormalPair(w, bits[i], angle)
-				row := vec.Field(rows, "Block.normals").Offset(2 * i * normalsRow)
-				w.F32.Store(row, a)
-				w.F32.Store(row.Offset(normalsRow), b)
+		rows := w.GP64()
+		angle := func(pair int) vec.Mem { return vec.Field(rows, "Block.normals").Offset(2 * pair * normalsRow) }
+		radius := func(pair int) vec.Mem { return angle(pair).Offset(normalsRow) }
+		pass := func(pairs int, body func()) {
+			w.MOVQ(g.floats, rows)
+			w.Repeat(w.Word(operand.U32(word)), 2*pairs, func() {
+				body()
+				w.ADDQ(vec.Imm(2*pairs*normalsRow), rows)
 			})
-			w.ADDQ(vec.Imm(4*draws*normalsRow), rows)
+		}
+		low, high := emit.LoadStream(w, g.at("streams", 0), 8*lanes), emit.LoadStream(w, g.at("streams", 1), 8*lanes)
+		lattice := w.I32.Reg(w.I32.Broadcast(vec.Var("membrane.lattice")))
+		pass(2, func() {
+			for i, bits := range halves(w, low.Next(), high.Next()) {
+				f.Store(angle(i), w.I32.Mul(nil, bits, lattice))
+				f.Store(radius(i), bits)
+			}
+		})
+		low.Store(g.at("streams", 0), 8*lanes)
+		high.Store(g.at("streams", 1), 8*lanes)
+		pass(emit.RadiiInFlight, func() {
+			w.Interleave(emit.RadiiInFlight, func(i int) { f.Store(radius(i), emit.SquaredRadius(w, radius(i))) })
+		})
+		pass(emit.TurnsInFlight, func() {
+			w.Interleave(emit.TurnsInFlight, func(i int) {
+				a, b := emit.Turn(w, radius(i), f.Reg(angle(i)))
+				f.Store(angle(i), a)
+				f.Store(radius(i), b)
+			})
 		})
 	})
 }

@@ -13,8 +13,8 @@ func main() {
 		vec.Kernel{Name: "seedBank", Signature: "(bank *Bank, key uint64, first int64)", Emit: seed},
 		fill("fillWords", "uint64", 1, func(_ *vec.Writer, s emit.Stream) []vec.Vec { return []vec.Vec{s.Next()} }),
 		fill("fillUniform", "float64", 1, func(w *vec.Writer, s emit.Stream) []vec.Vec { return []vec.Vec{emit.Unit(w, s.Next())} }),
-		fill("fillNormal", "float64", 4, func(_ *vec.Writer, s emit.Stream) []vec.Vec { z := s.Normals(); return z[:] }),
-		vec.Kernel{Name: "normalPairs", Signature: "(radius, angle []uint32)", Emit: normalPairs},
+		fill("fillWordPairs", "float64", 4, func(_ *vec.Writer, s emit.Stream) []vec.Vec { return []vec.Vec{s.Next(), s.Next()} }),
+		vec.Kernel{Name: "boxMuller", Signature: "(rows []float64)", Emit: boxMuller},
 	)
 }
 
@@ -53,13 +53,26 @@ func fill(name, element string, rows int, draw func(*vec.Writer, emit.Stream) []
 	}}
 }
 
-func normalPairs(w *vec.Writer) {
-	f, radius, angle := w.F32, vec.At(w.SliceBase("radius"), 0), vec.At(w.SliceBase("angle"), 0)
-	w.Repeat(w.SliceLen("radius"), f.N(), func() {
-		a, b := emit.NormalPair(w, f.Reg(radius), f.Reg(angle))
-		f.Store(radius, a)
-		f.Store(angle, b)
-		w.ADDQ(vec.Imm(w.Bytes), radius.Base)
-		w.ADDQ(vec.Imm(w.Bytes), angle.Base)
+func boxMuller(w *vec.Writer) {
+	pass := func(inFlight int, body func(row func(n int) vec.Mem)) {
+		rows, vectors := w.SliceBase("rows"), emit.BankStride/w.Bytes
+		inFlight = min(inFlight, vectors)
+		w.Repeat(w.SliceLen("rows"), 4*bankLanes, func() {
+			for first := 0; first < vectors; first += inFlight {
+				w.Interleave(inFlight, func(i int) {
+					body(func(n int) vec.Mem { return vec.At(rows, n*emit.BankStride+(first+i)*w.Bytes) })
+				})
+			}
+			w.ADDQ(vec.Imm(4*emit.BankStride), rows)
+		})
+	}
+	pass(emit.RadiiInFlight, func(row func(int) vec.Mem) { w.F32.Store(row(0), emit.SquaredRadius(w, row(0))) })
+	pass(emit.TurnsInFlight, func(row func(int) vec.Mem) {
+		a, b := emit.Turn(w, row(0), w.F32.Reg(row(1)))
+		for i, normals := range []vec.Vec{a, b} {
+			even, odd := w.Unzip(normals)
+			w.F64.Store(row(2*i), even)
+			w.F64.Store(row(2*i+1), odd)
+		}
 	})
 }

@@ -12,8 +12,8 @@ import (
 // instruction from each in turn. A CPU overlaps long chains of dependent
 // instructions only if they lie close together. The bodies must not branch.
 //
-// On AVX-512, a constant that all bodies read at the same point is loaded once
-// for them, as there are two loads a cycle for four operations.
+// A constant that all bodies read at the same point is loaded once for them,
+// as there are two loads a cycle for four operations.
 func (w *Writer) Interleave(n int, body func(i int)) {
 	file, err := w.Result()
 	check(err)
@@ -34,8 +34,40 @@ func (w *Writer) Interleave(n int, body func(i int)) {
 			}
 		}
 		w.shareConstant(turn)
+		if at+1 < longest && shareLoad(bodies, at) {
+			turn = turn[:1]
+		}
 		fn.Nodes = append(fn.Nodes, turn...)
 	}
+}
+
+// shareLoad has all bodies use the first one's register, if each loads the same
+// constant at this point for its next instruction alone to read. It reports whether they do.
+func shareLoad(bodies [][]ir.Node, at int) bool {
+	instruction := func(body, at int) *ir.Instruction { return bodies[body][at].(*ir.Instruction) }
+	for body, nodes := range bodies {
+		if at+1 >= len(nodes) {
+			return false
+		}
+		load := instruction(body, at)
+		from, static := load.Operands[0].(Mem)
+		if !strings.HasPrefix(load.Opcode, "VPBROADCAST") || !static || from.Base != reg.StaticBase || from != instruction(0, at).Operands[0] {
+			return false
+		}
+		loaded := load.Operands[1]
+		usesIt := func(n ir.Node) bool { return slices.Contains(n.(*ir.Instruction).Operands, loaded) }
+		if !usesIt(nodes[at+1]) || slices.Contains(instruction(body, at+1).Outputs, loaded) || slices.ContainsFunc(nodes[at+2:], usesIt) {
+			return false
+		}
+	}
+	for body := range bodies {
+		replace(instruction(body, at+1), instruction(body, at).Operands[1], instruction(0, at).Operands[1])
+	}
+	return true
+}
+
+func replace(i *ir.Instruction, source, with Op) {
+	i.Operands[slices.Index(i.Operands, source)], i.Inputs[slices.Index(i.Inputs, source)] = with, with
 }
 
 // shareConstant loads a constant that all the instructions broadcast, and has them use the register.
@@ -52,7 +84,7 @@ func (w *Writer) shareConstant(nodes []ir.Node) {
 	for _, node := range nodes {
 		i := node.(*ir.Instruction)
 		i.Suffixes = nil
-		i.Operands[slices.Index(i.Operands, constant)], i.Inputs[slices.Index(i.Inputs, constant)] = loaded, loaded
+		replace(i, constant, loaded)
 	}
 }
 
