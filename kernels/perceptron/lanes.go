@@ -11,6 +11,8 @@ import (
 // MostLanes is the most runs in [Lanes], which usually holds a [Group].
 const MostLanes = 48
 
+const fewLanes = 16
+
 // Lanes trains up to [MostLanes] runs side by side in cyclic order. A run that
 // ends gives its lane to the next, so that slow runs hold up no others.
 type Lanes struct {
@@ -54,10 +56,15 @@ func (c *Config) FewestLanes(noisy bool) int {
 // Configure empties the lanes, and readies them for so many runs of another cell.
 func (l *Lanes) Configure(c Config, runs int) {
 	l.config, l.rule, l.width, l.count, l.live = c, c.rule(), c.Width(), Group, 0
-	// Each visit waits for the one before it. In the plane, AVX-512 has the
-	// registers to fill that wait with more runs (13% faster on Zen 5).
-	if isa.Current() == isa.AVX512 && l.width == 3 && c.Rate == 1 && c.Points <= 256 && runs >= 8*MostLanes {
-		l.count = MostLanes
+	// In the plane the weights stay in registers. AVX2 has enough for few lanes,
+	// and AVX-512 for more than a group, which fill the wait for each visit.
+	if l.width == 3 && c.Rate == 1 {
+		switch level := isa.Current(); {
+		case level == isa.AVX2:
+			l.count = fewLanes
+		case level == isa.AVX512 && c.Points <= 256 && runs >= 8*MostLanes:
+			l.count = MostLanes
+		}
 	}
 	l.signed = linear.Zeroed(l.signed, c.Points*l.width*l.count)
 	l.weights, l.single = linear.Zeroed(l.weights, l.width*l.count), linear.Zeroed(l.single, l.width)

@@ -5,7 +5,7 @@
 
 // func trainLanesAVX2(l *byte, epochs int64) uint64
 // Requires: AVX
-TEXT ·trainLanesAVX2(SB), $0-24
+TEXT ·trainLanesAVX2(SB), $32-24
 	MOVQ         l+0(FP), AX
 	MOVQ         Lanes_weights+0(AX), CX
 	MOVQ         Lanes_counts+0(AX), DX
@@ -13,213 +13,146 @@ TEXT ·trainLanesAVX2(SB), $0-24
 	VPBROADCASTQ Lanes_rule+8(AX), Y1
 	VPBROADCASTQ Lanes_rule+16(AX), Y2
 	MOVQ         Lanes_width+0(AX), BX
-	MOVQ         $0x3ff0000000000000, SI
-	CMPQ         Lanes_rule+0(AX), SI
-	JNE          scaled1
-	CMPQ         BX, $+1
-	JNE          other2
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
+	CMPQ         Lanes_count+0(AX), $+16
+	JNE          usual2
+	VMOVUPS      Y2, (SP)
+	VMOVUPS      (CX), Y0
+	VMOVUPS      128(CX), Y2
+	VMOVUPS      256(CX), Y3
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      160(CX), Y5
+	VMOVUPS      288(CX), Y6
+	VMOVUPS      64(CX), Y7
+	VMOVUPS      192(CX), Y8
+	VMOVUPS      320(CX), Y9
+	VMOVUPS      96(CX), Y10
+	VMOVUPS      224(CX), Y11
+	VMOVUPS      352(CX), Y12
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch3:
-	VMOVUPS laneCounts_updates+0(DX), Y3
-	VMOVUPS Y3, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y3
-	VMOVUPS Y3, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y3
-	VMOVUPS Y3, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y3
-	VMOVUPS Y3, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y3
-	VMOVUPS Y3, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y3
-	VMOVUPS Y3, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y3
-	VMOVUPS Y3, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y3
-	VMOVUPS Y3, laneCounts_before+224(DX)
+	VMOVUPS laneCounts_updates+0(DX), Y13
+	VMOVUPS Y13, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y13
+	VMOVUPS Y13, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y13
+	VMOVUPS Y13, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y13
+	VMOVUPS Y13, laneCounts_before+96(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point4:
-	VMOVUPS   (DI), Y3
-	VMULPD    (CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   (CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, (CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y3
-	VMULPD    32(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   32(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 32(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y3
-	VMULPD    64(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   64(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 64(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y3
-	VMULPD    96(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   96(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 96(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y3
-	VMULPD    128(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   128(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 128(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y3
-	VMULPD    160(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   160(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 160(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y3
-	VMULPD    192(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   192(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 192(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y3
-	VMULPD    224(CX), Y3, Y4
-	VBLENDVPD Y3, Y2, Y1, Y5
-	VCMPPD    $0x11, Y5, Y4, Y4
-	VMOVUPS   224(CX), Y5
-	VPAND     Y3, Y4, Y3
-	VADDPD    Y3, Y5, Y5
-	VMOVUPS   Y5, 224(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y3
-	VPAND     Y0, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+224(DX)
-	ADDQ      $+256, DI
+	VMOVUPS   (DI), Y13
+	VMULPD    Y13, Y0, Y14
+	VMULPD    128(DI), Y2, Y15
+	VADDPD    Y15, Y14, Y14
+	VMULPD    256(DI), Y3, Y15
+	VADDPD    Y15, Y14, Y14
+	VBLENDVPD Y13, (SP), Y1, Y15
+	VCMPPD    $0x11, Y15, Y14, Y14
+	VADDPD    Y13, Y0, Y13
+	VBLENDVPD Y14, Y13, Y0, Y0
+	VADDPD    128(DI), Y2, Y13
+	VBLENDVPD Y14, Y13, Y2, Y2
+	VADDPD    256(DI), Y3, Y13
+	VBLENDVPD Y14, Y13, Y3, Y3
+	VMOVUPS   laneCounts_updates+0(DX), Y13
+	VPSUBQ    Y14, Y13, Y13
+	VMOVUPS   Y13, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y13
+	VMULPD    Y13, Y4, Y14
+	VMULPD    160(DI), Y5, Y15
+	VADDPD    Y15, Y14, Y14
+	VMULPD    288(DI), Y6, Y15
+	VADDPD    Y15, Y14, Y14
+	VBLENDVPD Y13, (SP), Y1, Y15
+	VCMPPD    $0x11, Y15, Y14, Y14
+	VADDPD    Y13, Y4, Y13
+	VBLENDVPD Y14, Y13, Y4, Y4
+	VADDPD    160(DI), Y5, Y13
+	VBLENDVPD Y14, Y13, Y5, Y5
+	VADDPD    288(DI), Y6, Y13
+	VBLENDVPD Y14, Y13, Y6, Y6
+	VMOVUPS   laneCounts_updates+32(DX), Y13
+	VPSUBQ    Y14, Y13, Y13
+	VMOVUPS   Y13, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y13
+	VMULPD    Y13, Y7, Y14
+	VMULPD    192(DI), Y8, Y15
+	VADDPD    Y15, Y14, Y14
+	VMULPD    320(DI), Y9, Y15
+	VADDPD    Y15, Y14, Y14
+	VBLENDVPD Y13, (SP), Y1, Y15
+	VCMPPD    $0x11, Y15, Y14, Y14
+	VADDPD    Y13, Y7, Y13
+	VBLENDVPD Y14, Y13, Y7, Y7
+	VADDPD    192(DI), Y8, Y13
+	VBLENDVPD Y14, Y13, Y8, Y8
+	VADDPD    320(DI), Y9, Y13
+	VBLENDVPD Y14, Y13, Y9, Y9
+	VMOVUPS   laneCounts_updates+64(DX), Y13
+	VPSUBQ    Y14, Y13, Y13
+	VMOVUPS   Y13, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y13
+	VMULPD    Y13, Y10, Y14
+	VMULPD    224(DI), Y11, Y15
+	VADDPD    Y15, Y14, Y14
+	VMULPD    352(DI), Y12, Y15
+	VADDPD    Y15, Y14, Y14
+	VBLENDVPD Y13, (SP), Y1, Y15
+	VCMPPD    $0x11, Y15, Y14, Y14
+	VADDPD    Y13, Y10, Y13
+	VBLENDVPD Y14, Y13, Y10, Y10
+	VADDPD    224(DI), Y11, Y13
+	VBLENDVPD Y14, Y13, Y11, Y11
+	VADDPD    352(DI), Y12, Y13
+	VBLENDVPD Y14, Y13, Y12, Y12
+	VMOVUPS   laneCounts_updates+96(DX), Y13
+	VPSUBQ    Y14, Y13, Y13
+	VMOVUPS   Y13, laneCounts_updates+96(DX)
+	ADDQ      $+384, DI
 	CMPQ      DI, SI
 	JNE       point4
-	VMOVUPS   laneCounts_left+0(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, DI
-	VMOVUPS   laneCounts_left+32(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+0(DX), Y13
+	VPSUBQ    all0000000000000001<>+0(SB), Y13, Y13
+	VMOVUPS   Y13, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y14
+	VPCMPEQQ  laneCounts_before+0(DX), Y14, Y14
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y13, Y13
+	VPOR      Y13, Y14, Y13
+	VMOVMSKPD Y13, DI
+	VMOVUPS   laneCounts_left+32(DX), Y13
+	VPSUBQ    all0000000000000001<>+0(SB), Y13, Y13
+	VMOVUPS   Y13, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y14
+	VPCMPEQQ  laneCounts_before+32(DX), Y14, Y14
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y13, Y13
+	VPOR      Y13, Y14, Y13
+	VMOVMSKPD Y13, R8
 	SHLQ      $0x04, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+64(DX), Y13
+	VPSUBQ    all0000000000000001<>+0(SB), Y13, Y13
+	VMOVUPS   Y13, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y14
+	VPCMPEQQ  laneCounts_before+64(DX), Y14, Y14
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y13, Y13
+	VPOR      Y13, Y14, Y13
+	VMOVMSKPD Y13, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+96(DX), Y13
+	VPSUBQ    all0000000000000001<>+0(SB), Y13, Y13
+	VMOVUPS   Y13, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y14
+	VPCMPEQQ  laneCounts_before+96(DX), Y14, Y14
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y13, Y13
+	VPOR      Y13, Y14, Y13
+	VMOVMSKPD Y13, R8
 	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
-	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
 	JNE       done5
@@ -227,270 +160,220 @@ point4:
 	JNE       epoch3
 
 done5:
-	MOVQ DI, ret+16(FP)
+	MOVQ    DI, ret+16(FP)
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y2, 128(CX)
+	VMOVUPS Y3, 256(CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 288(CX)
+	VMOVUPS Y7, 64(CX)
+	VMOVUPS Y8, 192(CX)
+	VMOVUPS Y9, 320(CX)
+	VMOVUPS Y10, 96(CX)
+	VMOVUPS Y11, 224(CX)
+	VMOVUPS Y12, 352(CX)
 	VZEROUPPER
 	RET
 
-other2:
-	CMPQ         BX, $+2
-	JNE          other6
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+usual2:
+	MOVQ $0x3ff0000000000000, SI
+	CMPQ Lanes_rule+0(AX), SI
+	JNE  scaled1
+	CMPQ BX, $+1
+	JNE  other6
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
 epoch7:
-	VMOVUPS laneCounts_updates+0(DX), Y3
-	VMOVUPS Y3, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y3
-	VMOVUPS Y3, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y3
-	VMOVUPS Y3, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y3
-	VMOVUPS Y3, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y3
-	VMOVUPS Y3, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y3
-	VMOVUPS Y3, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y3
-	VMOVUPS Y3, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y3
-	VMOVUPS Y3, laneCounts_before+224(DX)
+	VMOVUPS laneCounts_updates+0(DX), Y0
+	VMOVUPS Y0, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y0
+	VMOVUPS Y0, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y0
+	VMOVUPS Y0, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y0
+	VMOVUPS Y0, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y0
+	VMOVUPS Y0, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y0
+	VMOVUPS Y0, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y0
+	VMOVUPS Y0, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y0
+	VMOVUPS Y0, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point8:
-	VMOVUPS   (DI), Y3
-	VMOVUPS   256(DI), Y4
-	VMULPD    (CX), Y3, Y5
-	VMULPD    256(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   (CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, (CX)
-	VMOVUPS   256(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 256(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y3
-	VMOVUPS   288(DI), Y4
-	VMULPD    32(CX), Y3, Y5
-	VMULPD    288(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   32(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 32(CX)
-	VMOVUPS   288(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 288(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y3
-	VMOVUPS   320(DI), Y4
-	VMULPD    64(CX), Y3, Y5
-	VMULPD    320(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   64(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 64(CX)
-	VMOVUPS   320(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 320(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   352(DI), Y4
-	VMULPD    96(CX), Y3, Y5
-	VMULPD    352(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   96(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 96(CX)
-	VMOVUPS   352(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 352(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y3
-	VMOVUPS   384(DI), Y4
-	VMULPD    128(CX), Y3, Y5
-	VMULPD    384(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   128(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 128(CX)
-	VMOVUPS   384(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 384(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y3
-	VMOVUPS   416(DI), Y4
-	VMULPD    160(CX), Y3, Y5
-	VMULPD    416(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   160(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 160(CX)
-	VMOVUPS   416(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 416(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y3
-	VMOVUPS   448(DI), Y4
-	VMULPD    192(CX), Y3, Y5
-	VMULPD    448(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   192(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 192(CX)
-	VMOVUPS   448(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 448(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y3
-	VMOVUPS   480(DI), Y4
-	VMULPD    224(CX), Y3, Y5
-	VMULPD    480(CX), Y4, Y6
-	VADDPD    Y6, Y5, Y5
-	VBLENDVPD Y3, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMOVUPS   224(CX), Y6
-	VPAND     Y3, Y5, Y3
-	VADDPD    Y3, Y6, Y6
-	VMOVUPS   Y6, 224(CX)
-	VMOVUPS   480(CX), Y3
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 480(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y3
-	VPAND     Y0, Y5, Y4
-	VPADDQ    Y4, Y3, Y3
-	VMOVUPS   Y3, laneCounts_updates+224(DX)
-	ADDQ      $+512, DI
+	VMOVUPS   (DI), Y0
+	VMULPD    (CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   (CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, (CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y0
+	VMULPD    32(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   32(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 32(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y0
+	VMULPD    64(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   64(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 64(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y0
+	VMULPD    96(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   96(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 96(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y0
+	VMULPD    128(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   128(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 128(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y0
+	VMULPD    160(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   160(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 160(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y0
+	VMULPD    192(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   192(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 192(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y0
+	VMULPD    224(CX), Y0, Y3
+	VBLENDVPD Y0, Y2, Y1, Y4
+	VCMPPD    $0x11, Y4, Y3, Y3
+	VMOVUPS   224(CX), Y4
+	VPAND     Y0, Y3, Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, 224(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y0
+	VPSUBQ    Y3, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+224(DX)
+	ADDQ      $+256, DI
 	CMPQ      DI, SI
 	JNE       point8
-	VMOVUPS   laneCounts_left+0(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, DI
-	VMOVUPS   laneCounts_left+32(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+0(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPCMPEQQ  laneCounts_before+0(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, DI
+	VMOVUPS   laneCounts_left+32(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPCMPEQQ  laneCounts_before+32(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x04, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+64(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPCMPEQQ  laneCounts_before+64(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+96(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPCMPEQQ  laneCounts_before+96(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x0c, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+128(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPCMPEQQ  laneCounts_before+128(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x10, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+160(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPCMPEQQ  laneCounts_before+160(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x14, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+192(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPCMPEQQ  laneCounts_before+192(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x18, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y3
-	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVMSKPD Y3, R8
+	VMOVUPS   laneCounts_left+224(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPCMPEQQ  laneCounts_before+224(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
@@ -504,15 +387,972 @@ done9:
 	RET
 
 other6:
-	CMPQ         BX, $+3
-	JNE          other10
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+	CMPQ BX, $+2
+	JNE  other10
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
 epoch11:
+	VMOVUPS laneCounts_updates+0(DX), Y0
+	VMOVUPS Y0, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y0
+	VMOVUPS Y0, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y0
+	VMOVUPS Y0, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y0
+	VMOVUPS Y0, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y0
+	VMOVUPS Y0, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y0
+	VMOVUPS Y0, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y0
+	VMOVUPS Y0, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y0
+	VMOVUPS Y0, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point12:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   256(DI), Y3
+	VMULPD    (CX), Y0, Y4
+	VMULPD    256(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   (CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, (CX)
+	VMOVUPS   256(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 256(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y0
+	VMOVUPS   288(DI), Y3
+	VMULPD    32(CX), Y0, Y4
+	VMULPD    288(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   32(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 32(CX)
+	VMOVUPS   288(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 288(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y0
+	VMOVUPS   320(DI), Y3
+	VMULPD    64(CX), Y0, Y4
+	VMULPD    320(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   64(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 64(CX)
+	VMOVUPS   320(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 320(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y0
+	VMOVUPS   352(DI), Y3
+	VMULPD    96(CX), Y0, Y4
+	VMULPD    352(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   96(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 96(CX)
+	VMOVUPS   352(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 352(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y0
+	VMOVUPS   384(DI), Y3
+	VMULPD    128(CX), Y0, Y4
+	VMULPD    384(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   128(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 128(CX)
+	VMOVUPS   384(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 384(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y0
+	VMOVUPS   416(DI), Y3
+	VMULPD    160(CX), Y0, Y4
+	VMULPD    416(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   160(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 160(CX)
+	VMOVUPS   416(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 416(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y0
+	VMOVUPS   448(DI), Y3
+	VMULPD    192(CX), Y0, Y4
+	VMULPD    448(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   192(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 192(CX)
+	VMOVUPS   448(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 448(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y0
+	VMOVUPS   480(DI), Y3
+	VMULPD    224(CX), Y0, Y4
+	VMULPD    480(CX), Y3, Y5
+	VADDPD    Y5, Y4, Y4
+	VBLENDVPD Y0, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMOVUPS   224(CX), Y5
+	VPAND     Y0, Y4, Y0
+	VADDPD    Y0, Y5, Y5
+	VMOVUPS   Y5, 224(CX)
+	VMOVUPS   480(CX), Y0
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 480(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y0
+	VPSUBQ    Y4, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+224(DX)
+	ADDQ      $+512, DI
+	CMPQ      DI, SI
+	JNE       point12
+	VMOVUPS   laneCounts_left+0(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPCMPEQQ  laneCounts_before+0(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, DI
+	VMOVUPS   laneCounts_left+32(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPCMPEQQ  laneCounts_before+32(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPCMPEQQ  laneCounts_before+64(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPCMPEQQ  laneCounts_before+96(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPCMPEQQ  laneCounts_before+128(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPCMPEQQ  laneCounts_before+160(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPCMPEQQ  laneCounts_before+192(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPCMPEQQ  laneCounts_before+224(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done13
+	DECQ      BX
+	JNE       epoch11
+
+done13:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other10:
+	CMPQ BX, $+3
+	JNE  other14
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch15:
+	VMOVUPS laneCounts_updates+0(DX), Y0
+	VMOVUPS Y0, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y0
+	VMOVUPS Y0, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y0
+	VMOVUPS Y0, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y0
+	VMOVUPS Y0, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y0
+	VMOVUPS Y0, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y0
+	VMOVUPS Y0, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y0
+	VMOVUPS Y0, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y0
+	VMOVUPS Y0, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point16:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   256(DI), Y3
+	VMOVUPS   512(DI), Y4
+	VMULPD    (CX), Y0, Y5
+	VMULPD    256(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    512(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   (CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, (CX)
+	VMOVUPS   256(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 256(CX)
+	VMOVUPS   512(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 512(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y0
+	VMOVUPS   288(DI), Y3
+	VMOVUPS   544(DI), Y4
+	VMULPD    32(CX), Y0, Y5
+	VMULPD    288(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    544(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   32(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 32(CX)
+	VMOVUPS   288(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 288(CX)
+	VMOVUPS   544(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 544(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y0
+	VMOVUPS   320(DI), Y3
+	VMOVUPS   576(DI), Y4
+	VMULPD    64(CX), Y0, Y5
+	VMULPD    320(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    576(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   64(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 64(CX)
+	VMOVUPS   320(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 320(CX)
+	VMOVUPS   576(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 576(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y0
+	VMOVUPS   352(DI), Y3
+	VMOVUPS   608(DI), Y4
+	VMULPD    96(CX), Y0, Y5
+	VMULPD    352(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    608(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   96(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 96(CX)
+	VMOVUPS   352(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 352(CX)
+	VMOVUPS   608(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 608(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y0
+	VMOVUPS   384(DI), Y3
+	VMOVUPS   640(DI), Y4
+	VMULPD    128(CX), Y0, Y5
+	VMULPD    384(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    640(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   128(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 128(CX)
+	VMOVUPS   384(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 384(CX)
+	VMOVUPS   640(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 640(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y0
+	VMOVUPS   416(DI), Y3
+	VMOVUPS   672(DI), Y4
+	VMULPD    160(CX), Y0, Y5
+	VMULPD    416(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    672(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   160(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 160(CX)
+	VMOVUPS   416(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 416(CX)
+	VMOVUPS   672(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 672(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y0
+	VMOVUPS   448(DI), Y3
+	VMOVUPS   704(DI), Y4
+	VMULPD    192(CX), Y0, Y5
+	VMULPD    448(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    704(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   192(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 192(CX)
+	VMOVUPS   448(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 448(CX)
+	VMOVUPS   704(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 704(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y0
+	VMOVUPS   480(DI), Y3
+	VMOVUPS   736(DI), Y4
+	VMULPD    224(CX), Y0, Y5
+	VMULPD    480(CX), Y3, Y6
+	VADDPD    Y6, Y5, Y5
+	VMULPD    736(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y0, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMOVUPS   224(CX), Y6
+	VPAND     Y0, Y5, Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, 224(CX)
+	VMOVUPS   480(CX), Y0
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 480(CX)
+	VMOVUPS   736(CX), Y0
+	VPAND     Y4, Y5, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 736(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y0
+	VPSUBQ    Y5, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+224(DX)
+	ADDQ      $+768, DI
+	CMPQ      DI, SI
+	JNE       point16
+	VMOVUPS   laneCounts_left+0(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPCMPEQQ  laneCounts_before+0(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, DI
+	VMOVUPS   laneCounts_left+32(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPCMPEQQ  laneCounts_before+32(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPCMPEQQ  laneCounts_before+64(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPCMPEQQ  laneCounts_before+96(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPCMPEQQ  laneCounts_before+128(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPCMPEQQ  laneCounts_before+160(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPCMPEQQ  laneCounts_before+192(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPCMPEQQ  laneCounts_before+224(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done17
+	DECQ      BX
+	JNE       epoch15
+
+done17:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other14:
+	CMPQ BX, $+4
+	JNE  other18
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch19:
+	VMOVUPS laneCounts_updates+0(DX), Y0
+	VMOVUPS Y0, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y0
+	VMOVUPS Y0, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y0
+	VMOVUPS Y0, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y0
+	VMOVUPS Y0, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y0
+	VMOVUPS Y0, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y0
+	VMOVUPS Y0, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y0
+	VMOVUPS Y0, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y0
+	VMOVUPS Y0, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point20:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   256(DI), Y3
+	VMOVUPS   512(DI), Y4
+	VMOVUPS   768(DI), Y5
+	VMULPD    (CX), Y0, Y6
+	VMULPD    256(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    512(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    768(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   (CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, (CX)
+	VMOVUPS   256(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 256(CX)
+	VMOVUPS   512(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 512(CX)
+	VMOVUPS   768(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 768(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y0
+	VMOVUPS   288(DI), Y3
+	VMOVUPS   544(DI), Y4
+	VMOVUPS   800(DI), Y5
+	VMULPD    32(CX), Y0, Y6
+	VMULPD    288(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    544(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    800(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   32(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 32(CX)
+	VMOVUPS   288(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 288(CX)
+	VMOVUPS   544(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 544(CX)
+	VMOVUPS   800(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 800(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y0
+	VMOVUPS   320(DI), Y3
+	VMOVUPS   576(DI), Y4
+	VMOVUPS   832(DI), Y5
+	VMULPD    64(CX), Y0, Y6
+	VMULPD    320(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    576(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    832(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   64(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 64(CX)
+	VMOVUPS   320(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 320(CX)
+	VMOVUPS   576(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 576(CX)
+	VMOVUPS   832(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 832(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y0
+	VMOVUPS   352(DI), Y3
+	VMOVUPS   608(DI), Y4
+	VMOVUPS   864(DI), Y5
+	VMULPD    96(CX), Y0, Y6
+	VMULPD    352(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    608(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    864(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   96(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 96(CX)
+	VMOVUPS   352(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 352(CX)
+	VMOVUPS   608(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 608(CX)
+	VMOVUPS   864(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 864(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y0
+	VMOVUPS   384(DI), Y3
+	VMOVUPS   640(DI), Y4
+	VMOVUPS   896(DI), Y5
+	VMULPD    128(CX), Y0, Y6
+	VMULPD    384(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    640(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    896(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   128(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 128(CX)
+	VMOVUPS   384(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 384(CX)
+	VMOVUPS   640(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 640(CX)
+	VMOVUPS   896(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 896(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y0
+	VMOVUPS   416(DI), Y3
+	VMOVUPS   672(DI), Y4
+	VMOVUPS   928(DI), Y5
+	VMULPD    160(CX), Y0, Y6
+	VMULPD    416(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    672(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    928(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   160(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 160(CX)
+	VMOVUPS   416(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 416(CX)
+	VMOVUPS   672(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 672(CX)
+	VMOVUPS   928(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 928(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y0
+	VMOVUPS   448(DI), Y3
+	VMOVUPS   704(DI), Y4
+	VMOVUPS   960(DI), Y5
+	VMULPD    192(CX), Y0, Y6
+	VMULPD    448(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    704(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    960(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   192(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 192(CX)
+	VMOVUPS   448(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 448(CX)
+	VMOVUPS   704(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 704(CX)
+	VMOVUPS   960(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 960(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y0
+	VMOVUPS   480(DI), Y3
+	VMOVUPS   736(DI), Y4
+	VMOVUPS   992(DI), Y5
+	VMULPD    224(CX), Y0, Y6
+	VMULPD    480(CX), Y3, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    736(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    992(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y0, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMOVUPS   224(CX), Y7
+	VPAND     Y0, Y6, Y0
+	VADDPD    Y0, Y7, Y7
+	VMOVUPS   Y7, 224(CX)
+	VMOVUPS   480(CX), Y0
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 480(CX)
+	VMOVUPS   736(CX), Y0
+	VPAND     Y4, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 736(CX)
+	VMOVUPS   992(CX), Y0
+	VPAND     Y5, Y6, Y3
+	VADDPD    Y3, Y0, Y0
+	VMOVUPS   Y0, 992(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y0
+	VPSUBQ    Y6, Y0, Y0
+	VMOVUPS   Y0, laneCounts_updates+224(DX)
+	ADDQ      $+1024, DI
+	CMPQ      DI, SI
+	JNE       point20
+	VMOVUPS   laneCounts_left+0(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPCMPEQQ  laneCounts_before+0(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, DI
+	VMOVUPS   laneCounts_left+32(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPCMPEQQ  laneCounts_before+32(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPCMPEQQ  laneCounts_before+64(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPCMPEQQ  laneCounts_before+96(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPCMPEQQ  laneCounts_before+128(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPCMPEQQ  laneCounts_before+160(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPCMPEQQ  laneCounts_before+192(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y0
+	VPSUBQ    all0000000000000001<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPCMPEQQ  laneCounts_before+224(DX), Y3, Y3
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VMOVMSKPD Y0, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done21
+	DECQ      BX
+	JNE       epoch19
+
+done21:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other18:
+scaled1:
+	CMPQ BX, $+1
+	JNE  other22
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch23:
 	VMOVUPS laneCounts_updates+0(DX), Y3
 	VMOVUPS Y3, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+32(DX), Y3
@@ -531,218 +1371,106 @@ epoch11:
 	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point12:
+point24:
 	VMOVUPS   (DI), Y3
-	VMOVUPS   256(DI), Y4
-	VMOVUPS   512(DI), Y5
-	VMULPD    (CX), Y3, Y6
-	VMULPD    256(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    512(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   (CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, (CX)
-	VMOVUPS   256(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 256(CX)
-	VMOVUPS   512(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 512(CX)
+	VMULPD    (CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, (CX)
 	VMOVUPS   laneCounts_updates+0(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+0(DX)
 	VMOVUPS   32(DI), Y3
-	VMOVUPS   288(DI), Y4
-	VMOVUPS   544(DI), Y5
-	VMULPD    32(CX), Y3, Y6
-	VMULPD    288(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    544(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   32(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 32(CX)
-	VMOVUPS   288(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 288(CX)
-	VMOVUPS   544(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 544(CX)
+	VMULPD    32(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 32(CX)
 	VMOVUPS   laneCounts_updates+32(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+32(DX)
 	VMOVUPS   64(DI), Y3
-	VMOVUPS   320(DI), Y4
-	VMOVUPS   576(DI), Y5
-	VMULPD    64(CX), Y3, Y6
-	VMULPD    320(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    576(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   64(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 64(CX)
-	VMOVUPS   320(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 320(CX)
-	VMOVUPS   576(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 576(CX)
+	VMULPD    64(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 64(CX)
 	VMOVUPS   laneCounts_updates+64(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+64(DX)
 	VMOVUPS   96(DI), Y3
-	VMOVUPS   352(DI), Y4
-	VMOVUPS   608(DI), Y5
-	VMULPD    96(CX), Y3, Y6
-	VMULPD    352(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    608(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   96(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 96(CX)
-	VMOVUPS   352(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 352(CX)
-	VMOVUPS   608(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 608(CX)
+	VMULPD    96(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 96(CX)
 	VMOVUPS   laneCounts_updates+96(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+96(DX)
 	VMOVUPS   128(DI), Y3
-	VMOVUPS   384(DI), Y4
-	VMOVUPS   640(DI), Y5
-	VMULPD    128(CX), Y3, Y6
-	VMULPD    384(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    640(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   128(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 128(CX)
-	VMOVUPS   384(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 384(CX)
-	VMOVUPS   640(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 640(CX)
+	VMULPD    128(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 128(CX)
 	VMOVUPS   laneCounts_updates+128(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+128(DX)
 	VMOVUPS   160(DI), Y3
-	VMOVUPS   416(DI), Y4
-	VMOVUPS   672(DI), Y5
-	VMULPD    160(CX), Y3, Y6
-	VMULPD    416(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    672(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   160(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 160(CX)
-	VMOVUPS   416(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 416(CX)
-	VMOVUPS   672(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 672(CX)
+	VMULPD    160(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 160(CX)
 	VMOVUPS   laneCounts_updates+160(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+160(DX)
 	VMOVUPS   192(DI), Y3
-	VMOVUPS   448(DI), Y4
-	VMOVUPS   704(DI), Y5
-	VMULPD    192(CX), Y3, Y6
-	VMULPD    448(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    704(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   192(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 192(CX)
-	VMOVUPS   448(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 448(CX)
-	VMOVUPS   704(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 704(CX)
+	VMULPD    192(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 192(CX)
 	VMOVUPS   laneCounts_updates+192(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+192(DX)
 	VMOVUPS   224(DI), Y3
-	VMOVUPS   480(DI), Y4
-	VMOVUPS   736(DI), Y5
-	VMULPD    224(CX), Y3, Y6
-	VMULPD    480(CX), Y4, Y7
-	VADDPD    Y7, Y6, Y6
-	VMULPD    736(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y3, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMOVUPS   224(CX), Y7
-	VPAND     Y3, Y6, Y3
-	VADDPD    Y3, Y7, Y7
-	VMOVUPS   Y7, 224(CX)
-	VMOVUPS   480(CX), Y3
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 480(CX)
-	VMOVUPS   736(CX), Y3
-	VPAND     Y5, Y6, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 736(CX)
+	VMULPD    224(CX), Y3, Y4
+	VBLENDVPD Y3, Y2, Y1, Y5
+	VCMPPD    $0x11, Y5, Y4, Y4
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y5
+	VPAND     Y3, Y4, Y3
+	VADDPD    Y3, Y5, Y5
+	VMOVUPS   Y5, 224(CX)
 	VMOVUPS   laneCounts_updates+224(DX), Y3
-	VPAND     Y0, Y6, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y4, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+224(DX)
-	ADDQ      $+768, DI
+	ADDQ      $+256, DI
 	CMPQ      DI, SI
-	JNE       point12
+	JNE       point24
 	VMOVUPS   laneCounts_left+0(DX), Y3
 	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
 	VMOVUPS   Y3, laneCounts_left+0(DX)
@@ -822,25 +1550,24 @@ point12:
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
-	JNE       done13
+	JNE       done25
 	DECQ      BX
-	JNE       epoch11
+	JNE       epoch23
 
-done13:
+done25:
 	MOVQ DI, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other10:
-	CMPQ         BX, $+4
-	JNE          other14
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y0
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+other22:
+	CMPQ BX, $+2
+	JNE  other26
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
-epoch15:
+epoch27:
 	VMOVUPS laneCounts_updates+0(DX), Y3
 	VMOVUPS Y3, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+32(DX), Y3
@@ -859,7 +1586,629 @@ epoch15:
 	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
-point16:
+point28:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMULPD    (CX), Y3, Y5
+	VMULPD    256(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMULPD    32(CX), Y3, Y5
+	VMULPD    288(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMULPD    64(CX), Y3, Y5
+	VMULPD    320(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMULPD    96(CX), Y3, Y5
+	VMULPD    352(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMULPD    128(CX), Y3, Y5
+	VMULPD    384(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMULPD    160(CX), Y3, Y5
+	VMULPD    416(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMULPD    192(CX), Y3, Y5
+	VMULPD    448(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMULPD    224(CX), Y3, Y5
+	VMULPD    480(CX), Y4, Y6
+	VADDPD    Y6, Y5, Y5
+	VBLENDVPD Y3, Y2, Y1, Y6
+	VCMPPD    $0x11, Y6, Y5, Y5
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y6
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y6, Y6
+	VMOVUPS   Y6, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y5, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y5, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+512, DI
+	CMPQ      DI, SI
+	JNE       point28
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done29
+	DECQ      BX
+	JNE       epoch27
+
+done29:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other26:
+	CMPQ BX, $+3
+	JNE  other30
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch31:
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point32:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMOVUPS   512(DI), Y5
+	VMULPD    (CX), Y3, Y6
+	VMULPD    256(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    512(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMOVUPS   544(DI), Y5
+	VMULPD    32(CX), Y3, Y6
+	VMULPD    288(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    544(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMOVUPS   576(DI), Y5
+	VMULPD    64(CX), Y3, Y6
+	VMULPD    320(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    576(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMOVUPS   608(DI), Y5
+	VMULPD    96(CX), Y3, Y6
+	VMULPD    352(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    608(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMOVUPS   640(DI), Y5
+	VMULPD    128(CX), Y3, Y6
+	VMULPD    384(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    640(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMOVUPS   672(DI), Y5
+	VMULPD    160(CX), Y3, Y6
+	VMULPD    416(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    672(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMOVUPS   704(DI), Y5
+	VMULPD    192(CX), Y3, Y6
+	VMULPD    448(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    704(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMOVUPS   736(DI), Y5
+	VMULPD    224(CX), Y3, Y6
+	VMULPD    480(CX), Y4, Y7
+	VADDPD    Y7, Y6, Y6
+	VMULPD    736(CX), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VBLENDVPD Y3, Y2, Y1, Y7
+	VCMPPD    $0x11, Y7, Y6, Y6
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y7
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y7, Y7
+	VMOVUPS   Y7, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y6, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y6, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+768, DI
+	CMPQ      DI, SI
+	JNE       point32
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done33
+	DECQ      BX
+	JNE       epoch31
+
+done33:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other30:
+	CMPQ BX, $+4
+	JNE  other34
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch35:
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point36:
 	VMOVUPS   (DI), Y3
 	VMOVUPS   256(DI), Y4
 	VMOVUPS   512(DI), Y5
@@ -873,25 +2222,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   (CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, (CX)
-	VMOVUPS   256(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 256(CX)
-	VMOVUPS   512(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 512(CX)
-	VMOVUPS   768(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 768(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   768(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 768(CX)
 	VMOVUPS   laneCounts_updates+0(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+0(DX)
 	VMOVUPS   32(DI), Y3
 	VMOVUPS   288(DI), Y4
@@ -906,25 +2258,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   32(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 32(CX)
-	VMOVUPS   288(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 288(CX)
-	VMOVUPS   544(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 544(CX)
-	VMOVUPS   800(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 800(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   800(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 800(CX)
 	VMOVUPS   laneCounts_updates+32(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+32(DX)
 	VMOVUPS   64(DI), Y3
 	VMOVUPS   320(DI), Y4
@@ -939,25 +2294,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   64(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 64(CX)
-	VMOVUPS   320(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 320(CX)
-	VMOVUPS   576(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 576(CX)
-	VMOVUPS   832(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 832(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   832(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 832(CX)
 	VMOVUPS   laneCounts_updates+64(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+64(DX)
 	VMOVUPS   96(DI), Y3
 	VMOVUPS   352(DI), Y4
@@ -972,25 +2330,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   96(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 96(CX)
-	VMOVUPS   352(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 352(CX)
-	VMOVUPS   608(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 608(CX)
-	VMOVUPS   864(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 864(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   864(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 864(CX)
 	VMOVUPS   laneCounts_updates+96(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+96(DX)
 	VMOVUPS   128(DI), Y3
 	VMOVUPS   384(DI), Y4
@@ -1005,25 +2366,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   128(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 128(CX)
-	VMOVUPS   384(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 384(CX)
-	VMOVUPS   640(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 640(CX)
-	VMOVUPS   896(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 896(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   896(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 896(CX)
 	VMOVUPS   laneCounts_updates+128(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+128(DX)
 	VMOVUPS   160(DI), Y3
 	VMOVUPS   416(DI), Y4
@@ -1038,25 +2402,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   160(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 160(CX)
-	VMOVUPS   416(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 416(CX)
-	VMOVUPS   672(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 672(CX)
-	VMOVUPS   928(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 928(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   928(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 928(CX)
 	VMOVUPS   laneCounts_updates+160(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+160(DX)
 	VMOVUPS   192(DI), Y3
 	VMOVUPS   448(DI), Y4
@@ -1071,25 +2438,28 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   192(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 192(CX)
-	VMOVUPS   448(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 448(CX)
-	VMOVUPS   704(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 704(CX)
-	VMOVUPS   960(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 960(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   960(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 960(CX)
 	VMOVUPS   laneCounts_updates+192(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+192(DX)
 	VMOVUPS   224(DI), Y3
 	VMOVUPS   480(DI), Y4
@@ -1104,29 +2474,32 @@ point16:
 	VADDPD    Y8, Y7, Y7
 	VBLENDVPD Y3, Y2, Y1, Y8
 	VCMPPD    $0x11, Y8, Y7, Y7
+	VMULPD    Y3, Y0, Y3
 	VMOVUPS   224(CX), Y8
 	VPAND     Y3, Y7, Y3
 	VADDPD    Y3, Y8, Y8
 	VMOVUPS   Y8, 224(CX)
-	VMOVUPS   480(CX), Y3
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 480(CX)
-	VMOVUPS   736(CX), Y3
-	VPAND     Y5, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 736(CX)
-	VMOVUPS   992(CX), Y3
-	VPAND     Y6, Y7, Y4
-	VADDPD    Y4, Y3, Y3
-	VMOVUPS   Y3, 992(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   992(CX), Y4
+	VPAND     Y3, Y7, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 992(CX)
 	VMOVUPS   laneCounts_updates+224(DX), Y3
-	VPAND     Y0, Y7, Y4
-	VPADDQ    Y4, Y3, Y3
+	VPSUBQ    Y7, Y3, Y3
 	VMOVUPS   Y3, laneCounts_updates+224(DX)
 	ADDQ      $+1024, DI
 	CMPQ      DI, SI
-	JNE       point16
+	JNE       point36
 	VMOVUPS   laneCounts_left+0(DX), Y3
 	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
 	VMOVUPS   Y3, laneCounts_left+0(DX)
@@ -1206,1767 +2579,6 @@ point16:
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
-	JNE       done17
-	DECQ      BX
-	JNE       epoch15
-
-done17:
-	MOVQ DI, ret+16(FP)
-	VZEROUPPER
-	RET
-
-other14:
-scaled1:
-	CMPQ         BX, $+1
-	JNE          other18
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
-
-epoch19:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
-	MOVQ    Lanes_signed+0(AX), DI
-
-point20:
-	VMOVUPS   (DI), Y4
-	VMULPD    (CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, (CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMULPD    32(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 32(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMULPD    64(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 64(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMULPD    96(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 96(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMULPD    128(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 128(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMULPD    160(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 160(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMULPD    192(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 192(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMULPD    224(CX), Y4, Y5
-	VBLENDVPD Y4, Y2, Y1, Y6
-	VCMPPD    $0x11, Y6, Y5, Y5
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y6
-	VPAND     Y4, Y5, Y4
-	VADDPD    Y4, Y6, Y6
-	VMOVUPS   Y6, 224(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+256, DI
-	CMPQ      DI, SI
-	JNE       point20
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x04, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x08, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x1c, R8
-	ORQ       R8, DI
-	ANDQ      Lanes_live+0(AX), DI
-	JNE       done21
-	DECQ      BX
-	JNE       epoch19
-
-done21:
-	MOVQ DI, ret+16(FP)
-	VZEROUPPER
-	RET
-
-other18:
-	CMPQ         BX, $+2
-	JNE          other22
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
-
-epoch23:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
-	MOVQ    Lanes_signed+0(AX), DI
-
-point24:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMULPD    (CX), Y4, Y6
-	VMULPD    256(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMULPD    32(CX), Y4, Y6
-	VMULPD    288(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMULPD    64(CX), Y4, Y6
-	VMULPD    320(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMULPD    96(CX), Y4, Y6
-	VMULPD    352(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMULPD    128(CX), Y4, Y6
-	VMULPD    384(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMULPD    160(CX), Y4, Y6
-	VMULPD    416(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMULPD    192(CX), Y4, Y6
-	VMULPD    448(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMULPD    224(CX), Y4, Y6
-	VMULPD    480(CX), Y5, Y7
-	VADDPD    Y7, Y6, Y6
-	VBLENDVPD Y4, Y2, Y1, Y7
-	VCMPPD    $0x11, Y7, Y6, Y6
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y7
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y7, Y7
-	VMOVUPS   Y7, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y6, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y6, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+512, DI
-	CMPQ      DI, SI
-	JNE       point24
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x04, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x08, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x1c, R8
-	ORQ       R8, DI
-	ANDQ      Lanes_live+0(AX), DI
-	JNE       done25
-	DECQ      BX
-	JNE       epoch23
-
-done25:
-	MOVQ DI, ret+16(FP)
-	VZEROUPPER
-	RET
-
-other22:
-	CMPQ         BX, $+3
-	JNE          other26
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
-
-epoch27:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
-	MOVQ    Lanes_signed+0(AX), DI
-
-point28:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMULPD    (CX), Y4, Y7
-	VMULPD    256(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    512(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMULPD    32(CX), Y4, Y7
-	VMULPD    288(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    544(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMULPD    64(CX), Y4, Y7
-	VMULPD    320(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    576(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMULPD    96(CX), Y4, Y7
-	VMULPD    352(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    608(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMULPD    128(CX), Y4, Y7
-	VMULPD    384(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    640(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMULPD    160(CX), Y4, Y7
-	VMULPD    416(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    672(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMULPD    192(CX), Y4, Y7
-	VMULPD    448(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    704(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMULPD    224(CX), Y4, Y7
-	VMULPD    480(CX), Y5, Y8
-	VADDPD    Y8, Y7, Y7
-	VMULPD    736(CX), Y6, Y8
-	VADDPD    Y8, Y7, Y7
-	VBLENDVPD Y4, Y2, Y1, Y8
-	VCMPPD    $0x11, Y8, Y7, Y7
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y8
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y8, Y8
-	VMOVUPS   Y8, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y7, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y7, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+768, DI
-	CMPQ      DI, SI
-	JNE       point28
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x04, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x08, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x1c, R8
-	ORQ       R8, DI
-	ANDQ      Lanes_live+0(AX), DI
-	JNE       done29
-	DECQ      BX
-	JNE       epoch27
-
-done29:
-	MOVQ DI, ret+16(FP)
-	VZEROUPPER
-	RET
-
-other26:
-	CMPQ         BX, $+4
-	JNE          other30
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
-
-epoch31:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
-	MOVQ    Lanes_signed+0(AX), DI
-
-point32:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMOVUPS   768(DI), Y7
-	VMULPD    (CX), Y4, Y8
-	VMULPD    256(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    512(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    768(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   768(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 768(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMOVUPS   800(DI), Y7
-	VMULPD    32(CX), Y4, Y8
-	VMULPD    288(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    544(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    800(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   800(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 800(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   832(DI), Y7
-	VMULPD    64(CX), Y4, Y8
-	VMULPD    320(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    576(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    832(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   832(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 832(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMOVUPS   864(DI), Y7
-	VMULPD    96(CX), Y4, Y8
-	VMULPD    352(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    608(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    864(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   864(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 864(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMOVUPS   896(DI), Y7
-	VMULPD    128(CX), Y4, Y8
-	VMULPD    384(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    640(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    896(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   896(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 896(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMOVUPS   928(DI), Y7
-	VMULPD    160(CX), Y4, Y8
-	VMULPD    416(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    672(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    928(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   928(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 928(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   960(DI), Y7
-	VMULPD    192(CX), Y4, Y8
-	VMULPD    448(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    704(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    960(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   960(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 960(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMOVUPS   992(DI), Y7
-	VMULPD    224(CX), Y4, Y8
-	VMULPD    480(CX), Y5, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    736(CX), Y6, Y9
-	VADDPD    Y9, Y8, Y8
-	VMULPD    992(CX), Y7, Y9
-	VADDPD    Y9, Y8, Y8
-	VBLENDVPD Y4, Y2, Y1, Y9
-	VCMPPD    $0x11, Y9, Y8, Y8
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y9
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y9, Y9
-	VMOVUPS   Y9, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   992(CX), Y5
-	VPAND     Y4, Y8, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 992(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y8, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+1024, DI
-	CMPQ      DI, SI
-	JNE       point32
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x04, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x08, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x1c, R8
-	ORQ       R8, DI
-	ANDQ      Lanes_live+0(AX), DI
-	JNE       done33
-	DECQ      BX
-	JNE       epoch31
-
-done33:
-	MOVQ DI, ret+16(FP)
-	VZEROUPPER
-	RET
-
-other30:
-	CMPQ         BX, $+5
-	JNE          other34
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
-
-epoch35:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
-	MOVQ    Lanes_signed+0(AX), DI
-
-point36:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMOVUPS   768(DI), Y7
-	VMOVUPS   1024(DI), Y8
-	VMULPD    (CX), Y4, Y9
-	VMULPD    256(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    512(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    768(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1024(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   768(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 768(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1024(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1024(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMOVUPS   800(DI), Y7
-	VMOVUPS   1056(DI), Y8
-	VMULPD    32(CX), Y4, Y9
-	VMULPD    288(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    544(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    800(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1056(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   800(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 800(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1056(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1056(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   832(DI), Y7
-	VMOVUPS   1088(DI), Y8
-	VMULPD    64(CX), Y4, Y9
-	VMULPD    320(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    576(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    832(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1088(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   832(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 832(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1088(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1088(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMOVUPS   864(DI), Y7
-	VMOVUPS   1120(DI), Y8
-	VMULPD    96(CX), Y4, Y9
-	VMULPD    352(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    608(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    864(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1120(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   864(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 864(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1120(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1120(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMOVUPS   896(DI), Y7
-	VMOVUPS   1152(DI), Y8
-	VMULPD    128(CX), Y4, Y9
-	VMULPD    384(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    640(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    896(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1152(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   896(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 896(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1152(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1152(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMOVUPS   928(DI), Y7
-	VMOVUPS   1184(DI), Y8
-	VMULPD    160(CX), Y4, Y9
-	VMULPD    416(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    672(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    928(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1184(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   928(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 928(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1184(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1184(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   960(DI), Y7
-	VMOVUPS   1216(DI), Y8
-	VMULPD    192(CX), Y4, Y9
-	VMULPD    448(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    704(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    960(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1216(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   960(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 960(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1216(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1216(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMOVUPS   992(DI), Y7
-	VMOVUPS   1248(DI), Y8
-	VMULPD    224(CX), Y4, Y9
-	VMULPD    480(CX), Y5, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    736(CX), Y6, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    992(CX), Y7, Y10
-	VADDPD    Y10, Y9, Y9
-	VMULPD    1248(CX), Y8, Y10
-	VADDPD    Y10, Y9, Y9
-	VBLENDVPD Y4, Y2, Y1, Y10
-	VCMPPD    $0x11, Y10, Y9, Y9
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y10
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y10, Y10
-	VMOVUPS   Y10, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   992(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 992(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1248(CX), Y5
-	VPAND     Y4, Y9, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1248(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y9, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+1280, DI
-	CMPQ      DI, SI
-	JNE       point36
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x04, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x08, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x0c, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x10, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x14, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x18, R8
-	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
-	SHLQ      $0x1c, R8
-	ORQ       R8, DI
-	ANDQ      Lanes_live+0(AX), DI
 	JNE       done37
 	DECQ      BX
 	JNE       epoch35
@@ -2977,537 +2589,464 @@ done37:
 	RET
 
 other34:
-	CMPQ         BX, $+6
-	JNE          other38
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+	CMPQ BX, $+5
+	JNE  other38
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
 epoch39:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point40:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMOVUPS   768(DI), Y7
-	VMOVUPS   1024(DI), Y8
-	VMOVUPS   1280(DI), Y9
-	VMULPD    (CX), Y4, Y10
-	VMULPD    256(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    512(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    768(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1024(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1280(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   768(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 768(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1024(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1024(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1280(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1280(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMOVUPS   800(DI), Y7
-	VMOVUPS   1056(DI), Y8
-	VMOVUPS   1312(DI), Y9
-	VMULPD    32(CX), Y4, Y10
-	VMULPD    288(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    544(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    800(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1056(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1312(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   800(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 800(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1056(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1056(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1312(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1312(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   832(DI), Y7
-	VMOVUPS   1088(DI), Y8
-	VMOVUPS   1344(DI), Y9
-	VMULPD    64(CX), Y4, Y10
-	VMULPD    320(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    576(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    832(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1088(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1344(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   832(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 832(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1088(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1088(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1344(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1344(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMOVUPS   864(DI), Y7
-	VMOVUPS   1120(DI), Y8
-	VMOVUPS   1376(DI), Y9
-	VMULPD    96(CX), Y4, Y10
-	VMULPD    352(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    608(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    864(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1120(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1376(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   864(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 864(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1120(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1120(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1376(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1376(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMOVUPS   896(DI), Y7
-	VMOVUPS   1152(DI), Y8
-	VMOVUPS   1408(DI), Y9
-	VMULPD    128(CX), Y4, Y10
-	VMULPD    384(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    640(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    896(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1152(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1408(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   896(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 896(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1152(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1152(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1408(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1408(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMOVUPS   928(DI), Y7
-	VMOVUPS   1184(DI), Y8
-	VMOVUPS   1440(DI), Y9
-	VMULPD    160(CX), Y4, Y10
-	VMULPD    416(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    672(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    928(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1184(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1440(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   928(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 928(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1184(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1184(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1440(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1440(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   960(DI), Y7
-	VMOVUPS   1216(DI), Y8
-	VMOVUPS   1472(DI), Y9
-	VMULPD    192(CX), Y4, Y10
-	VMULPD    448(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    704(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    960(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1216(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1472(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   960(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 960(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1216(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1216(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1472(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1472(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMOVUPS   992(DI), Y7
-	VMOVUPS   1248(DI), Y8
-	VMOVUPS   1504(DI), Y9
-	VMULPD    224(CX), Y4, Y10
-	VMULPD    480(CX), Y5, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    736(CX), Y6, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    992(CX), Y7, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1248(CX), Y8, Y11
-	VADDPD    Y11, Y10, Y10
-	VMULPD    1504(CX), Y9, Y11
-	VADDPD    Y11, Y10, Y10
-	VBLENDVPD Y4, Y2, Y1, Y11
-	VCMPPD    $0x11, Y11, Y10, Y10
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y11
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y11, Y11
-	VMOVUPS   Y11, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   992(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 992(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1248(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1248(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1504(CX), Y5
-	VPAND     Y4, Y10, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1504(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y10, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+1536, DI
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMOVUPS   512(DI), Y5
+	VMOVUPS   768(DI), Y6
+	VMOVUPS   1024(DI), Y7
+	VMULPD    (CX), Y3, Y8
+	VMULPD    256(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    512(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    768(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1024(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   768(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 768(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1024(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1024(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMOVUPS   544(DI), Y5
+	VMOVUPS   800(DI), Y6
+	VMOVUPS   1056(DI), Y7
+	VMULPD    32(CX), Y3, Y8
+	VMULPD    288(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    544(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    800(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1056(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   800(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 800(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1056(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1056(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMOVUPS   576(DI), Y5
+	VMOVUPS   832(DI), Y6
+	VMOVUPS   1088(DI), Y7
+	VMULPD    64(CX), Y3, Y8
+	VMULPD    320(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    576(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    832(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1088(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   832(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 832(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1088(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1088(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMOVUPS   608(DI), Y5
+	VMOVUPS   864(DI), Y6
+	VMOVUPS   1120(DI), Y7
+	VMULPD    96(CX), Y3, Y8
+	VMULPD    352(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    608(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    864(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1120(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   864(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 864(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1120(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1120(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMOVUPS   640(DI), Y5
+	VMOVUPS   896(DI), Y6
+	VMOVUPS   1152(DI), Y7
+	VMULPD    128(CX), Y3, Y8
+	VMULPD    384(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    640(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    896(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1152(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   896(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 896(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1152(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1152(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMOVUPS   672(DI), Y5
+	VMOVUPS   928(DI), Y6
+	VMOVUPS   1184(DI), Y7
+	VMULPD    160(CX), Y3, Y8
+	VMULPD    416(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    672(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    928(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1184(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   928(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 928(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1184(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1184(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMOVUPS   704(DI), Y5
+	VMOVUPS   960(DI), Y6
+	VMOVUPS   1216(DI), Y7
+	VMULPD    192(CX), Y3, Y8
+	VMULPD    448(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    704(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    960(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1216(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   960(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 960(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1216(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1216(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMOVUPS   736(DI), Y5
+	VMOVUPS   992(DI), Y6
+	VMOVUPS   1248(DI), Y7
+	VMULPD    224(CX), Y3, Y8
+	VMULPD    480(CX), Y4, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    736(CX), Y5, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    992(CX), Y6, Y9
+	VADDPD    Y9, Y8, Y8
+	VMULPD    1248(CX), Y7, Y9
+	VADDPD    Y9, Y8, Y8
+	VBLENDVPD Y3, Y2, Y1, Y9
+	VCMPPD    $0x11, Y9, Y8, Y8
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y9
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y9, Y9
+	VMOVUPS   Y9, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   992(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 992(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1248(CX), Y4
+	VPAND     Y3, Y8, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1248(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y8, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+1280, DI
 	CMPQ      DI, SI
 	JNE       point40
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x04, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x0c, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x10, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x14, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x18, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
@@ -3521,601 +3060,528 @@ done41:
 	RET
 
 other38:
-	CMPQ         BX, $+7
-	JNE          other42
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+	CMPQ BX, $+6
+	JNE  other42
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
 epoch43:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point44:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMOVUPS   768(DI), Y7
-	VMOVUPS   1024(DI), Y8
-	VMOVUPS   1280(DI), Y9
-	VMOVUPS   1536(DI), Y10
-	VMULPD    (CX), Y4, Y11
-	VMULPD    256(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    512(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    768(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1024(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1280(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1536(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   768(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 768(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1024(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1024(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1280(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1280(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1536(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1536(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMOVUPS   800(DI), Y7
-	VMOVUPS   1056(DI), Y8
-	VMOVUPS   1312(DI), Y9
-	VMOVUPS   1568(DI), Y10
-	VMULPD    32(CX), Y4, Y11
-	VMULPD    288(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    544(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    800(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1056(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1312(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1568(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   800(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 800(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1056(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1056(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1312(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1312(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1568(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1568(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   832(DI), Y7
-	VMOVUPS   1088(DI), Y8
-	VMOVUPS   1344(DI), Y9
-	VMOVUPS   1600(DI), Y10
-	VMULPD    64(CX), Y4, Y11
-	VMULPD    320(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    576(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    832(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1088(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1344(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1600(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   832(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 832(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1088(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1088(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1344(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1344(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1600(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1600(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMOVUPS   864(DI), Y7
-	VMOVUPS   1120(DI), Y8
-	VMOVUPS   1376(DI), Y9
-	VMOVUPS   1632(DI), Y10
-	VMULPD    96(CX), Y4, Y11
-	VMULPD    352(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    608(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    864(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1120(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1376(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1632(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   864(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 864(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1120(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1120(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1376(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1376(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1632(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1632(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMOVUPS   896(DI), Y7
-	VMOVUPS   1152(DI), Y8
-	VMOVUPS   1408(DI), Y9
-	VMOVUPS   1664(DI), Y10
-	VMULPD    128(CX), Y4, Y11
-	VMULPD    384(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    640(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    896(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1152(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1408(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1664(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   896(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 896(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1152(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1152(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1408(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1408(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1664(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1664(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMOVUPS   928(DI), Y7
-	VMOVUPS   1184(DI), Y8
-	VMOVUPS   1440(DI), Y9
-	VMOVUPS   1696(DI), Y10
-	VMULPD    160(CX), Y4, Y11
-	VMULPD    416(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    672(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    928(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1184(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1440(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1696(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   928(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 928(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1184(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1184(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1440(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1440(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1696(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1696(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   960(DI), Y7
-	VMOVUPS   1216(DI), Y8
-	VMOVUPS   1472(DI), Y9
-	VMOVUPS   1728(DI), Y10
-	VMULPD    192(CX), Y4, Y11
-	VMULPD    448(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    704(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    960(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1216(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1472(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1728(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   960(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 960(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1216(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1216(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1472(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1472(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1728(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1728(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMOVUPS   992(DI), Y7
-	VMOVUPS   1248(DI), Y8
-	VMOVUPS   1504(DI), Y9
-	VMOVUPS   1760(DI), Y10
-	VMULPD    224(CX), Y4, Y11
-	VMULPD    480(CX), Y5, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    736(CX), Y6, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    992(CX), Y7, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1248(CX), Y8, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1504(CX), Y9, Y12
-	VADDPD    Y12, Y11, Y11
-	VMULPD    1760(CX), Y10, Y12
-	VADDPD    Y12, Y11, Y11
-	VBLENDVPD Y4, Y2, Y1, Y12
-	VCMPPD    $0x11, Y12, Y11, Y11
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y12
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y12, Y12
-	VMOVUPS   Y12, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   992(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 992(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1248(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1248(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1504(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1504(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1760(CX), Y5
-	VPAND     Y4, Y11, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1760(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y11, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+1792, DI
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMOVUPS   512(DI), Y5
+	VMOVUPS   768(DI), Y6
+	VMOVUPS   1024(DI), Y7
+	VMOVUPS   1280(DI), Y8
+	VMULPD    (CX), Y3, Y9
+	VMULPD    256(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    512(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    768(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1024(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1280(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   768(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 768(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1024(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1024(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1280(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1280(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMOVUPS   544(DI), Y5
+	VMOVUPS   800(DI), Y6
+	VMOVUPS   1056(DI), Y7
+	VMOVUPS   1312(DI), Y8
+	VMULPD    32(CX), Y3, Y9
+	VMULPD    288(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    544(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    800(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1056(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1312(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   800(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 800(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1056(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1056(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1312(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1312(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMOVUPS   576(DI), Y5
+	VMOVUPS   832(DI), Y6
+	VMOVUPS   1088(DI), Y7
+	VMOVUPS   1344(DI), Y8
+	VMULPD    64(CX), Y3, Y9
+	VMULPD    320(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    576(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    832(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1088(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1344(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   832(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 832(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1088(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1088(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1344(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1344(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMOVUPS   608(DI), Y5
+	VMOVUPS   864(DI), Y6
+	VMOVUPS   1120(DI), Y7
+	VMOVUPS   1376(DI), Y8
+	VMULPD    96(CX), Y3, Y9
+	VMULPD    352(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    608(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    864(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1120(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1376(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   864(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 864(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1120(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1120(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1376(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1376(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMOVUPS   640(DI), Y5
+	VMOVUPS   896(DI), Y6
+	VMOVUPS   1152(DI), Y7
+	VMOVUPS   1408(DI), Y8
+	VMULPD    128(CX), Y3, Y9
+	VMULPD    384(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    640(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    896(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1152(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1408(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   896(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 896(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1152(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1152(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1408(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1408(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMOVUPS   672(DI), Y5
+	VMOVUPS   928(DI), Y6
+	VMOVUPS   1184(DI), Y7
+	VMOVUPS   1440(DI), Y8
+	VMULPD    160(CX), Y3, Y9
+	VMULPD    416(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    672(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    928(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1184(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1440(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   928(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 928(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1184(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1184(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1440(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1440(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMOVUPS   704(DI), Y5
+	VMOVUPS   960(DI), Y6
+	VMOVUPS   1216(DI), Y7
+	VMOVUPS   1472(DI), Y8
+	VMULPD    192(CX), Y3, Y9
+	VMULPD    448(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    704(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    960(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1216(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1472(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   960(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 960(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1216(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1216(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1472(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1472(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMOVUPS   736(DI), Y5
+	VMOVUPS   992(DI), Y6
+	VMOVUPS   1248(DI), Y7
+	VMOVUPS   1504(DI), Y8
+	VMULPD    224(CX), Y3, Y9
+	VMULPD    480(CX), Y4, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    736(CX), Y5, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    992(CX), Y6, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1248(CX), Y7, Y10
+	VADDPD    Y10, Y9, Y9
+	VMULPD    1504(CX), Y8, Y10
+	VADDPD    Y10, Y9, Y9
+	VBLENDVPD Y3, Y2, Y1, Y10
+	VCMPPD    $0x11, Y10, Y9, Y9
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y10
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y10, Y10
+	VMOVUPS   Y10, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   992(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 992(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1248(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1248(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1504(CX), Y4
+	VPAND     Y3, Y9, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1504(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y9, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+1536, DI
 	CMPQ      DI, SI
 	JNE       point44
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x04, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x0c, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x10, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x14, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x18, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
@@ -4129,665 +3595,592 @@ done45:
 	RET
 
 other42:
-	CMPQ         BX, $+8
-	JNE          other46
-	VPBROADCASTQ all0000000000000001<>+0(SB), Y3
-	MOVQ         epochs+8(FP), BX
-	MOVQ         Lanes_signed+8(AX), SI
-	SHLQ         $0x03, SI
-	ADDQ         Lanes_signed+0(AX), SI
+	CMPQ BX, $+7
+	JNE  other46
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
 
 epoch47:
-	VMOVUPS laneCounts_updates+0(DX), Y4
-	VMOVUPS Y4, laneCounts_before+0(DX)
-	VMOVUPS laneCounts_updates+32(DX), Y4
-	VMOVUPS Y4, laneCounts_before+32(DX)
-	VMOVUPS laneCounts_updates+64(DX), Y4
-	VMOVUPS Y4, laneCounts_before+64(DX)
-	VMOVUPS laneCounts_updates+96(DX), Y4
-	VMOVUPS Y4, laneCounts_before+96(DX)
-	VMOVUPS laneCounts_updates+128(DX), Y4
-	VMOVUPS Y4, laneCounts_before+128(DX)
-	VMOVUPS laneCounts_updates+160(DX), Y4
-	VMOVUPS Y4, laneCounts_before+160(DX)
-	VMOVUPS laneCounts_updates+192(DX), Y4
-	VMOVUPS Y4, laneCounts_before+192(DX)
-	VMOVUPS laneCounts_updates+224(DX), Y4
-	VMOVUPS Y4, laneCounts_before+224(DX)
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point48:
-	VMOVUPS   (DI), Y4
-	VMOVUPS   256(DI), Y5
-	VMOVUPS   512(DI), Y6
-	VMOVUPS   768(DI), Y7
-	VMOVUPS   1024(DI), Y8
-	VMOVUPS   1280(DI), Y9
-	VMOVUPS   1536(DI), Y10
-	VMOVUPS   1792(DI), Y11
-	VMULPD    (CX), Y4, Y12
-	VMULPD    256(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    512(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    768(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1024(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1280(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1536(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1792(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   (CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, (CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   256(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 256(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   512(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 512(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   768(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 768(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1024(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1024(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1280(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1280(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1536(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1536(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1792(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1792(CX)
-	VMOVUPS   laneCounts_updates+0(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+0(DX)
-	VMOVUPS   32(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   544(DI), Y6
-	VMOVUPS   800(DI), Y7
-	VMOVUPS   1056(DI), Y8
-	VMOVUPS   1312(DI), Y9
-	VMOVUPS   1568(DI), Y10
-	VMOVUPS   1824(DI), Y11
-	VMULPD    32(CX), Y4, Y12
-	VMULPD    288(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    544(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    800(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1056(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1312(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1568(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1824(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   32(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 32(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   288(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 288(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   544(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 544(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   800(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 800(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1056(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1056(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1312(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1312(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1568(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1568(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1824(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1824(CX)
-	VMOVUPS   laneCounts_updates+32(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+32(DX)
-	VMOVUPS   64(DI), Y4
-	VMOVUPS   320(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   832(DI), Y7
-	VMOVUPS   1088(DI), Y8
-	VMOVUPS   1344(DI), Y9
-	VMOVUPS   1600(DI), Y10
-	VMOVUPS   1856(DI), Y11
-	VMULPD    64(CX), Y4, Y12
-	VMULPD    320(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    576(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    832(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1088(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1344(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1600(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1856(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   64(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 64(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   320(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 320(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   576(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 576(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   832(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 832(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1088(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1088(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1344(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1344(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1600(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1600(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1856(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1856(CX)
-	VMOVUPS   laneCounts_updates+64(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+64(DX)
-	VMOVUPS   96(DI), Y4
-	VMOVUPS   352(DI), Y5
-	VMOVUPS   608(DI), Y6
-	VMOVUPS   864(DI), Y7
-	VMOVUPS   1120(DI), Y8
-	VMOVUPS   1376(DI), Y9
-	VMOVUPS   1632(DI), Y10
-	VMOVUPS   1888(DI), Y11
-	VMULPD    96(CX), Y4, Y12
-	VMULPD    352(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    608(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    864(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1120(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1376(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1632(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1888(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   96(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 96(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   352(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 352(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   608(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 608(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   864(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 864(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1120(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1120(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1376(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1376(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1632(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1632(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1888(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1888(CX)
-	VMOVUPS   laneCounts_updates+96(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+96(DX)
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   384(DI), Y5
-	VMOVUPS   640(DI), Y6
-	VMOVUPS   896(DI), Y7
-	VMOVUPS   1152(DI), Y8
-	VMOVUPS   1408(DI), Y9
-	VMOVUPS   1664(DI), Y10
-	VMOVUPS   1920(DI), Y11
-	VMULPD    128(CX), Y4, Y12
-	VMULPD    384(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    640(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    896(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1152(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1408(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1664(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1920(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   128(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 128(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   384(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 384(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   640(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 640(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   896(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 896(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1152(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1152(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1408(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1408(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1664(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1664(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1920(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1920(CX)
-	VMOVUPS   laneCounts_updates+128(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+128(DX)
-	VMOVUPS   160(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   672(DI), Y6
-	VMOVUPS   928(DI), Y7
-	VMOVUPS   1184(DI), Y8
-	VMOVUPS   1440(DI), Y9
-	VMOVUPS   1696(DI), Y10
-	VMOVUPS   1952(DI), Y11
-	VMULPD    160(CX), Y4, Y12
-	VMULPD    416(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    672(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    928(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1184(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1440(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1696(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1952(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   160(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 160(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   416(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 416(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   672(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 672(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   928(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 928(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1184(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1184(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1440(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1440(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1696(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1696(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1952(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1952(CX)
-	VMOVUPS   laneCounts_updates+160(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+160(DX)
-	VMOVUPS   192(DI), Y4
-	VMOVUPS   448(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   960(DI), Y7
-	VMOVUPS   1216(DI), Y8
-	VMOVUPS   1472(DI), Y9
-	VMOVUPS   1728(DI), Y10
-	VMOVUPS   1984(DI), Y11
-	VMULPD    192(CX), Y4, Y12
-	VMULPD    448(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    704(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    960(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1216(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1472(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1728(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1984(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   192(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 192(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   448(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 448(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   704(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 704(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   960(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 960(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1216(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1216(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1472(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1472(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1728(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1728(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   1984(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1984(CX)
-	VMOVUPS   laneCounts_updates+192(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+192(DX)
-	VMOVUPS   224(DI), Y4
-	VMOVUPS   480(DI), Y5
-	VMOVUPS   736(DI), Y6
-	VMOVUPS   992(DI), Y7
-	VMOVUPS   1248(DI), Y8
-	VMOVUPS   1504(DI), Y9
-	VMOVUPS   1760(DI), Y10
-	VMOVUPS   2016(DI), Y11
-	VMULPD    224(CX), Y4, Y12
-	VMULPD    480(CX), Y5, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    736(CX), Y6, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    992(CX), Y7, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1248(CX), Y8, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1504(CX), Y9, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    1760(CX), Y10, Y13
-	VADDPD    Y13, Y12, Y12
-	VMULPD    2016(CX), Y11, Y13
-	VADDPD    Y13, Y12, Y12
-	VBLENDVPD Y4, Y2, Y1, Y13
-	VCMPPD    $0x11, Y13, Y12, Y12
-	VMULPD    Y4, Y0, Y4
-	VMOVUPS   224(CX), Y13
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y13, Y13
-	VMOVUPS   Y13, 224(CX)
-	VMULPD    Y5, Y0, Y4
-	VMOVUPS   480(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 480(CX)
-	VMULPD    Y6, Y0, Y4
-	VMOVUPS   736(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 736(CX)
-	VMULPD    Y7, Y0, Y4
-	VMOVUPS   992(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 992(CX)
-	VMULPD    Y8, Y0, Y4
-	VMOVUPS   1248(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1248(CX)
-	VMULPD    Y9, Y0, Y4
-	VMOVUPS   1504(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1504(CX)
-	VMULPD    Y10, Y0, Y4
-	VMOVUPS   1760(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 1760(CX)
-	VMULPD    Y11, Y0, Y4
-	VMOVUPS   2016(CX), Y5
-	VPAND     Y4, Y12, Y4
-	VADDPD    Y4, Y5, Y5
-	VMOVUPS   Y5, 2016(CX)
-	VMOVUPS   laneCounts_updates+224(DX), Y4
-	VPAND     Y3, Y12, Y5
-	VPADDQ    Y5, Y4, Y4
-	VMOVUPS   Y4, laneCounts_updates+224(DX)
-	ADDQ      $+2048, DI
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMOVUPS   512(DI), Y5
+	VMOVUPS   768(DI), Y6
+	VMOVUPS   1024(DI), Y7
+	VMOVUPS   1280(DI), Y8
+	VMOVUPS   1536(DI), Y9
+	VMULPD    (CX), Y3, Y10
+	VMULPD    256(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    512(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    768(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1024(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1280(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1536(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   768(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 768(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1024(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1024(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1280(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1280(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1536(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1536(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMOVUPS   544(DI), Y5
+	VMOVUPS   800(DI), Y6
+	VMOVUPS   1056(DI), Y7
+	VMOVUPS   1312(DI), Y8
+	VMOVUPS   1568(DI), Y9
+	VMULPD    32(CX), Y3, Y10
+	VMULPD    288(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    544(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    800(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1056(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1312(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1568(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   800(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 800(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1056(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1056(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1312(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1312(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1568(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1568(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMOVUPS   576(DI), Y5
+	VMOVUPS   832(DI), Y6
+	VMOVUPS   1088(DI), Y7
+	VMOVUPS   1344(DI), Y8
+	VMOVUPS   1600(DI), Y9
+	VMULPD    64(CX), Y3, Y10
+	VMULPD    320(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    576(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    832(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1088(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1344(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1600(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   832(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 832(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1088(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1088(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1344(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1344(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1600(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1600(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMOVUPS   608(DI), Y5
+	VMOVUPS   864(DI), Y6
+	VMOVUPS   1120(DI), Y7
+	VMOVUPS   1376(DI), Y8
+	VMOVUPS   1632(DI), Y9
+	VMULPD    96(CX), Y3, Y10
+	VMULPD    352(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    608(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    864(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1120(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1376(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1632(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   864(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 864(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1120(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1120(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1376(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1376(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1632(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1632(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMOVUPS   640(DI), Y5
+	VMOVUPS   896(DI), Y6
+	VMOVUPS   1152(DI), Y7
+	VMOVUPS   1408(DI), Y8
+	VMOVUPS   1664(DI), Y9
+	VMULPD    128(CX), Y3, Y10
+	VMULPD    384(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    640(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    896(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1152(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1408(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1664(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   896(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 896(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1152(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1152(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1408(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1408(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1664(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1664(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMOVUPS   672(DI), Y5
+	VMOVUPS   928(DI), Y6
+	VMOVUPS   1184(DI), Y7
+	VMOVUPS   1440(DI), Y8
+	VMOVUPS   1696(DI), Y9
+	VMULPD    160(CX), Y3, Y10
+	VMULPD    416(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    672(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    928(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1184(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1440(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1696(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   928(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 928(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1184(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1184(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1440(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1440(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1696(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1696(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMOVUPS   704(DI), Y5
+	VMOVUPS   960(DI), Y6
+	VMOVUPS   1216(DI), Y7
+	VMOVUPS   1472(DI), Y8
+	VMOVUPS   1728(DI), Y9
+	VMULPD    192(CX), Y3, Y10
+	VMULPD    448(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    704(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    960(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1216(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1472(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1728(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   960(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 960(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1216(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1216(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1472(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1472(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1728(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1728(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMOVUPS   736(DI), Y5
+	VMOVUPS   992(DI), Y6
+	VMOVUPS   1248(DI), Y7
+	VMOVUPS   1504(DI), Y8
+	VMOVUPS   1760(DI), Y9
+	VMULPD    224(CX), Y3, Y10
+	VMULPD    480(CX), Y4, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    736(CX), Y5, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    992(CX), Y6, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1248(CX), Y7, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1504(CX), Y8, Y11
+	VADDPD    Y11, Y10, Y10
+	VMULPD    1760(CX), Y9, Y11
+	VADDPD    Y11, Y10, Y10
+	VBLENDVPD Y3, Y2, Y1, Y11
+	VCMPPD    $0x11, Y11, Y10, Y10
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y11
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y11, Y11
+	VMOVUPS   Y11, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   992(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 992(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1248(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1248(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1504(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1504(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1760(CX), Y4
+	VPAND     Y3, Y10, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1760(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y10, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+1792, DI
 	CMPQ      DI, SI
 	JNE       point48
-	VMOVUPS   laneCounts_left+0(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+0(DX)
-	VMOVUPS   laneCounts_updates+0(DX), Y5
-	VPCMPEQQ  laneCounts_before+0(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, DI
-	VMOVUPS   laneCounts_left+32(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+32(DX)
-	VMOVUPS   laneCounts_updates+32(DX), Y5
-	VPCMPEQQ  laneCounts_before+32(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x04, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+64(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+64(DX)
-	VMOVUPS   laneCounts_updates+64(DX), Y5
-	VPCMPEQQ  laneCounts_before+64(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+96(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+96(DX)
-	VMOVUPS   laneCounts_updates+96(DX), Y5
-	VPCMPEQQ  laneCounts_before+96(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x0c, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+128(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+128(DX)
-	VMOVUPS   laneCounts_updates+128(DX), Y5
-	VPCMPEQQ  laneCounts_before+128(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x10, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+160(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+160(DX)
-	VMOVUPS   laneCounts_updates+160(DX), Y5
-	VPCMPEQQ  laneCounts_before+160(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x14, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+192(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+192(DX)
-	VMOVUPS   laneCounts_updates+192(DX), Y5
-	VPCMPEQQ  laneCounts_before+192(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x18, R8
 	ORQ       R8, DI
-	VMOVUPS   laneCounts_left+224(DX), Y4
-	VPSUBQ    all0000000000000001<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, laneCounts_left+224(DX)
-	VMOVUPS   laneCounts_updates+224(DX), Y5
-	VPCMPEQQ  laneCounts_before+224(DX), Y5, Y5
-	VPCMPEQQ  all0000000000000000<>+0(SB), Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVMSKPD Y4, R8
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
 	SHLQ      $0x1c, R8
 	ORQ       R8, DI
 	ANDQ      Lanes_live+0(AX), DI
@@ -4801,13 +4194,676 @@ done49:
 	RET
 
 other46:
+	CMPQ BX, $+8
+	JNE  other50
+	MOVQ epochs+8(FP), BX
+	MOVQ Lanes_signed+8(AX), SI
+	SHLQ $0x03, SI
+	ADDQ Lanes_signed+0(AX), SI
+
+epoch51:
+	VMOVUPS laneCounts_updates+0(DX), Y3
+	VMOVUPS Y3, laneCounts_before+0(DX)
+	VMOVUPS laneCounts_updates+32(DX), Y3
+	VMOVUPS Y3, laneCounts_before+32(DX)
+	VMOVUPS laneCounts_updates+64(DX), Y3
+	VMOVUPS Y3, laneCounts_before+64(DX)
+	VMOVUPS laneCounts_updates+96(DX), Y3
+	VMOVUPS Y3, laneCounts_before+96(DX)
+	VMOVUPS laneCounts_updates+128(DX), Y3
+	VMOVUPS Y3, laneCounts_before+128(DX)
+	VMOVUPS laneCounts_updates+160(DX), Y3
+	VMOVUPS Y3, laneCounts_before+160(DX)
+	VMOVUPS laneCounts_updates+192(DX), Y3
+	VMOVUPS Y3, laneCounts_before+192(DX)
+	VMOVUPS laneCounts_updates+224(DX), Y3
+	VMOVUPS Y3, laneCounts_before+224(DX)
+	MOVQ    Lanes_signed+0(AX), DI
+
+point52:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   256(DI), Y4
+	VMOVUPS   512(DI), Y5
+	VMOVUPS   768(DI), Y6
+	VMOVUPS   1024(DI), Y7
+	VMOVUPS   1280(DI), Y8
+	VMOVUPS   1536(DI), Y9
+	VMOVUPS   1792(DI), Y10
+	VMULPD    (CX), Y3, Y11
+	VMULPD    256(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    512(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    768(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1024(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1280(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1536(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1792(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   (CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, (CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   256(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 256(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   512(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 512(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   768(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 768(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1024(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1024(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1280(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1280(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1536(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1536(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1792(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1792(CX)
+	VMOVUPS   laneCounts_updates+0(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+0(DX)
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   288(DI), Y4
+	VMOVUPS   544(DI), Y5
+	VMOVUPS   800(DI), Y6
+	VMOVUPS   1056(DI), Y7
+	VMOVUPS   1312(DI), Y8
+	VMOVUPS   1568(DI), Y9
+	VMOVUPS   1824(DI), Y10
+	VMULPD    32(CX), Y3, Y11
+	VMULPD    288(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    544(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    800(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1056(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1312(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1568(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1824(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   32(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 32(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   288(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 288(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   544(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 544(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   800(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 800(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1056(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1056(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1312(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1312(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1568(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1568(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1824(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1824(CX)
+	VMOVUPS   laneCounts_updates+32(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+32(DX)
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   320(DI), Y4
+	VMOVUPS   576(DI), Y5
+	VMOVUPS   832(DI), Y6
+	VMOVUPS   1088(DI), Y7
+	VMOVUPS   1344(DI), Y8
+	VMOVUPS   1600(DI), Y9
+	VMOVUPS   1856(DI), Y10
+	VMULPD    64(CX), Y3, Y11
+	VMULPD    320(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    576(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    832(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1088(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1344(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1600(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1856(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   64(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 64(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   320(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 320(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   576(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 576(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   832(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 832(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1088(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1088(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1344(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1344(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1600(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1600(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1856(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1856(CX)
+	VMOVUPS   laneCounts_updates+64(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+64(DX)
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   352(DI), Y4
+	VMOVUPS   608(DI), Y5
+	VMOVUPS   864(DI), Y6
+	VMOVUPS   1120(DI), Y7
+	VMOVUPS   1376(DI), Y8
+	VMOVUPS   1632(DI), Y9
+	VMOVUPS   1888(DI), Y10
+	VMULPD    96(CX), Y3, Y11
+	VMULPD    352(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    608(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    864(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1120(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1376(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1632(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1888(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   96(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 96(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   352(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 352(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   608(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 608(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   864(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 864(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1120(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1120(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1376(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1376(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1632(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1632(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1888(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1888(CX)
+	VMOVUPS   laneCounts_updates+96(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+96(DX)
+	VMOVUPS   128(DI), Y3
+	VMOVUPS   384(DI), Y4
+	VMOVUPS   640(DI), Y5
+	VMOVUPS   896(DI), Y6
+	VMOVUPS   1152(DI), Y7
+	VMOVUPS   1408(DI), Y8
+	VMOVUPS   1664(DI), Y9
+	VMOVUPS   1920(DI), Y10
+	VMULPD    128(CX), Y3, Y11
+	VMULPD    384(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    640(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    896(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1152(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1408(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1664(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1920(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   128(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 128(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   384(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 384(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   640(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 640(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   896(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 896(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1152(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1152(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1408(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1408(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1664(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1664(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1920(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1920(CX)
+	VMOVUPS   laneCounts_updates+128(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+128(DX)
+	VMOVUPS   160(DI), Y3
+	VMOVUPS   416(DI), Y4
+	VMOVUPS   672(DI), Y5
+	VMOVUPS   928(DI), Y6
+	VMOVUPS   1184(DI), Y7
+	VMOVUPS   1440(DI), Y8
+	VMOVUPS   1696(DI), Y9
+	VMOVUPS   1952(DI), Y10
+	VMULPD    160(CX), Y3, Y11
+	VMULPD    416(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    672(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    928(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1184(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1440(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1696(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1952(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   160(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 160(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   416(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 416(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   672(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 672(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   928(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 928(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1184(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1184(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1440(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1440(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1696(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1696(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1952(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1952(CX)
+	VMOVUPS   laneCounts_updates+160(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+160(DX)
+	VMOVUPS   192(DI), Y3
+	VMOVUPS   448(DI), Y4
+	VMOVUPS   704(DI), Y5
+	VMOVUPS   960(DI), Y6
+	VMOVUPS   1216(DI), Y7
+	VMOVUPS   1472(DI), Y8
+	VMOVUPS   1728(DI), Y9
+	VMOVUPS   1984(DI), Y10
+	VMULPD    192(CX), Y3, Y11
+	VMULPD    448(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    704(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    960(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1216(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1472(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1728(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1984(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   192(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 192(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   448(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 448(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   704(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 704(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   960(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 960(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1216(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1216(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1472(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1472(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1728(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1728(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   1984(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1984(CX)
+	VMOVUPS   laneCounts_updates+192(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+192(DX)
+	VMOVUPS   224(DI), Y3
+	VMOVUPS   480(DI), Y4
+	VMOVUPS   736(DI), Y5
+	VMOVUPS   992(DI), Y6
+	VMOVUPS   1248(DI), Y7
+	VMOVUPS   1504(DI), Y8
+	VMOVUPS   1760(DI), Y9
+	VMOVUPS   2016(DI), Y10
+	VMULPD    224(CX), Y3, Y11
+	VMULPD    480(CX), Y4, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    736(CX), Y5, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    992(CX), Y6, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1248(CX), Y7, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1504(CX), Y8, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    1760(CX), Y9, Y12
+	VADDPD    Y12, Y11, Y11
+	VMULPD    2016(CX), Y10, Y12
+	VADDPD    Y12, Y11, Y11
+	VBLENDVPD Y3, Y2, Y1, Y12
+	VCMPPD    $0x11, Y12, Y11, Y11
+	VMULPD    Y3, Y0, Y3
+	VMOVUPS   224(CX), Y12
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y12, Y12
+	VMOVUPS   Y12, 224(CX)
+	VMULPD    Y4, Y0, Y3
+	VMOVUPS   480(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 480(CX)
+	VMULPD    Y5, Y0, Y3
+	VMOVUPS   736(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 736(CX)
+	VMULPD    Y6, Y0, Y3
+	VMOVUPS   992(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 992(CX)
+	VMULPD    Y7, Y0, Y3
+	VMOVUPS   1248(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1248(CX)
+	VMULPD    Y8, Y0, Y3
+	VMOVUPS   1504(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1504(CX)
+	VMULPD    Y9, Y0, Y3
+	VMOVUPS   1760(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 1760(CX)
+	VMULPD    Y10, Y0, Y3
+	VMOVUPS   2016(CX), Y4
+	VPAND     Y3, Y11, Y3
+	VADDPD    Y3, Y4, Y4
+	VMOVUPS   Y4, 2016(CX)
+	VMOVUPS   laneCounts_updates+224(DX), Y3
+	VPSUBQ    Y11, Y3, Y3
+	VMOVUPS   Y3, laneCounts_updates+224(DX)
+	ADDQ      $+2048, DI
+	CMPQ      DI, SI
+	JNE       point52
+	VMOVUPS   laneCounts_left+0(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+0(DX)
+	VMOVUPS   laneCounts_updates+0(DX), Y4
+	VPCMPEQQ  laneCounts_before+0(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, DI
+	VMOVUPS   laneCounts_left+32(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+32(DX)
+	VMOVUPS   laneCounts_updates+32(DX), Y4
+	VPCMPEQQ  laneCounts_before+32(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x04, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+64(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+64(DX)
+	VMOVUPS   laneCounts_updates+64(DX), Y4
+	VPCMPEQQ  laneCounts_before+64(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+96(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+96(DX)
+	VMOVUPS   laneCounts_updates+96(DX), Y4
+	VPCMPEQQ  laneCounts_before+96(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x0c, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+128(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+128(DX)
+	VMOVUPS   laneCounts_updates+128(DX), Y4
+	VPCMPEQQ  laneCounts_before+128(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+160(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+160(DX)
+	VMOVUPS   laneCounts_updates+160(DX), Y4
+	VPCMPEQQ  laneCounts_before+160(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x14, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+192(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+192(DX)
+	VMOVUPS   laneCounts_updates+192(DX), Y4
+	VPCMPEQQ  laneCounts_before+192(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVUPS   laneCounts_left+224(DX), Y3
+	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
+	VMOVUPS   Y3, laneCounts_left+224(DX)
+	VMOVUPS   laneCounts_updates+224(DX), Y4
+	VPCMPEQQ  laneCounts_before+224(DX), Y4, Y4
+	VPCMPEQQ  all0000000000000000<>+0(SB), Y3, Y3
+	VPOR      Y3, Y4, Y3
+	VMOVMSKPD Y3, R8
+	SHLQ      $0x1c, R8
+	ORQ       R8, DI
+	ANDQ      Lanes_live+0(AX), DI
+	JNE       done53
+	DECQ      BX
+	JNE       epoch51
+
+done53:
+	MOVQ DI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other50:
 	IMUL3Q $0x00000100, BX, BX
 	MOVQ   epochs+8(FP), SI
 	MOVQ   Lanes_signed+8(AX), DI
 	SHLQ   $0x03, DI
 	ADDQ   Lanes_signed+0(AX), DI
 
-epoch50:
+epoch54:
 	VMOVUPS laneCounts_updates+0(DX), Y3
 	VMOVUPS Y3, laneCounts_before+0(DX)
 	VMOVUPS laneCounts_updates+32(DX), Y3
@@ -4826,7 +4882,7 @@ epoch50:
 	VMOVUPS Y3, laneCounts_before+224(DX)
 	MOVQ    Lanes_signed+0(AX), R8
 
-point51:
+point55:
 	VMOVUPS (CX), Y3
 	VMULPD  (R8), Y3, Y3
 	VMOVUPS 32(CX), Y4
@@ -4845,7 +4901,7 @@ point51:
 	VMULPD  224(R8), Y10, Y10
 	MOVQ    $0x00000100, R9
 
-weight53:
+weight57:
 	VMOVUPS   (CX)(R9*1), Y11
 	VMULPD    (R8)(R9*1), Y11, Y11
 	VADDPD    Y11, Y3, Y3
@@ -4872,66 +4928,58 @@ weight53:
 	VADDPD    Y11, Y10, Y10
 	ADDQ      $+256, R9
 	CMPQ      R9, BX
-	JNE       weight53
+	JNE       weight57
 	VMOVUPS   (R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y3, Y3
 	VMOVUPS   laneCounts_updates+0(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y3, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y3, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+0(DX)
 	VMOVUPS   32(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y4, Y4
 	VMOVUPS   laneCounts_updates+32(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y4, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y4, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+32(DX)
 	VMOVUPS   64(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y5, Y5
 	VMOVUPS   laneCounts_updates+64(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y5, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y5, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+64(DX)
 	VMOVUPS   96(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y6, Y6
 	VMOVUPS   laneCounts_updates+96(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y6, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y6, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+96(DX)
 	VMOVUPS   128(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y7, Y7
 	VMOVUPS   laneCounts_updates+128(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y7, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y7, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+128(DX)
 	VMOVUPS   160(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y8, Y8
 	VMOVUPS   laneCounts_updates+160(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y8, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y8, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+160(DX)
 	VMOVUPS   192(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y9, Y9
 	VMOVUPS   laneCounts_updates+192(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y9, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y9, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+192(DX)
 	VMOVUPS   224(R8), Y11
 	VBLENDVPD Y11, Y2, Y1, Y11
 	VCMPPD    $0x11, Y11, Y10, Y10
 	VMOVUPS   laneCounts_updates+224(DX), Y11
-	VPAND     all0000000000000001<>+0(SB), Y10, Y12
-	VPADDQ    Y12, Y11, Y11
+	VPSUBQ    Y10, Y11, Y11
 	VMOVUPS   Y11, laneCounts_updates+224(DX)
 	MOVQ      $0x00000000, R9
 
-weight54:
+weight58:
 	VMULPD    (R8)(R9*1), Y0, Y11
 	VMOVUPS   (CX)(R9*1), Y12
 	VPAND     Y11, Y3, Y11
@@ -4974,10 +5022,10 @@ weight54:
 	VMOVUPS   Y12, 224(CX)(R9*1)
 	ADDQ      $+256, R9
 	CMPQ      R9, BX
-	JNE       weight54
+	JNE       weight58
 	ADDQ      BX, R8
 	CMPQ      R8, DI
-	JNE       point51
+	JNE       point55
 	VMOVUPS   laneCounts_left+0(DX), Y3
 	VPSUBQ    all0000000000000001<>+0(SB), Y3, Y3
 	VMOVUPS   Y3, laneCounts_left+0(DX)
@@ -5057,11 +5105,11 @@ weight54:
 	SHLQ      $0x1c, R9
 	ORQ       R9, R8
 	ANDQ      Lanes_live+0(AX), R8
-	JNE       done52
+	JNE       done56
 	DECQ      SI
-	JNE       epoch50
+	JNE       epoch54
 
-done52:
+done56:
 	MOVQ R8, ret+16(FP)
 	VZEROUPPER
 	RET
@@ -5090,43 +5138,43 @@ TEXT ·trainLanesAVX512(SB), $0-24
 	MOVQ         Lanes_width+0(AX), BX
 	CMPQ         Lanes_count+0(AX), $+48
 	JNE          usual2
-	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      384(CX), Z4
 	VMOVUPS      768(CX), Z5
-	VMOVUPS      laneCounts_updates+64(DX), Z6
-	VMOVUPS      64(CX), Z7
-	VMOVUPS      448(CX), Z8
-	VMOVUPS      832(CX), Z9
-	VMOVUPS      laneCounts_updates+128(DX), Z10
-	VMOVUPS      128(CX), Z11
-	VMOVUPS      512(CX), Z12
-	VMOVUPS      896(CX), Z13
-	VMOVUPS      laneCounts_updates+192(DX), Z14
-	VMOVUPS      192(CX), Z15
-	VMOVUPS      576(CX), Z16
-	VMOVUPS      960(CX), Z17
-	VMOVUPS      laneCounts_updates+256(DX), Z18
-	VMOVUPS      256(CX), Z19
-	VMOVUPS      640(CX), Z20
-	VMOVUPS      1024(CX), Z21
-	VMOVUPS      laneCounts_updates+320(DX), Z22
-	VMOVUPS      320(CX), Z23
-	VMOVUPS      704(CX), Z24
-	VMOVUPS      1088(CX), Z25
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z26
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      448(CX), Z7
+	VMOVUPS      832(CX), Z8
+	VMOVUPS      128(CX), Z9
+	VMOVUPS      512(CX), Z10
+	VMOVUPS      896(CX), Z11
+	VMOVUPS      192(CX), Z12
+	VMOVUPS      576(CX), Z13
+	VMOVUPS      960(CX), Z14
+	VMOVUPS      256(CX), Z15
+	VMOVUPS      640(CX), Z16
+	VMOVUPS      1024(CX), Z17
+	VMOVUPS      320(CX), Z18
+	VMOVUPS      704(CX), Z19
+	VMOVUPS      1088(CX), Z20
+	VMOVUPS      laneCounts_updates+0(DX), Z21
+	VMOVUPS      laneCounts_updates+64(DX), Z22
+	VMOVUPS      laneCounts_updates+128(DX), Z23
+	VMOVUPS      laneCounts_updates+192(DX), Z24
+	VMOVUPS      laneCounts_updates+256(DX), Z25
+	VMOVUPS      laneCounts_updates+320(DX), Z26
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch3:
-	VMOVUPS Z0, laneCounts_before+0(DX)
-	VMOVUPS Z6, laneCounts_before+64(DX)
-	VMOVUPS Z10, laneCounts_before+128(DX)
-	VMOVUPS Z14, laneCounts_before+192(DX)
-	VMOVUPS Z18, laneCounts_before+256(DX)
-	VMOVUPS Z22, laneCounts_before+320(DX)
+	VMOVUPS Z21, laneCounts_before+0(DX)
+	VMOVUPS Z22, laneCounts_before+64(DX)
+	VMOVUPS Z23, laneCounts_before+128(DX)
+	VMOVUPS Z24, laneCounts_before+192(DX)
+	VMOVUPS Z25, laneCounts_before+256(DX)
+	VMOVUPS Z26, laneCounts_before+320(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point4:
@@ -5144,40 +5192,55 @@ point4:
 	VADDPD      Z27, Z3, K1, Z3
 	VADDPD      Z28, Z4, K1, Z4
 	VADDPD      Z29, Z5, K1, Z5
-	VPADDQ      Z26, Z0, K1, Z0
+	VPADDQ      Z0, Z21, K1, Z21
 	VMOVUPS     64(DI), Z27
 	VMOVUPS     448(DI), Z28
 	VMOVUPS     832(DI), Z29
-	VMULPD      Z27, Z7, Z30
-	VMULPD      Z28, Z8, Z31
+	VMULPD      Z27, Z6, Z30
+	VMULPD      Z28, Z7, Z31
 	VADDPD      Z31, Z30, Z30
-	VMULPD      Z29, Z9, Z31
+	VMULPD      Z29, Z8, Z31
 	VADDPD      Z31, Z30, Z30
 	VPSRLQ      $0x3f, Z27, Z31
 	VPTERNLOGQ  $0xca, Z1, Z2, Z31
 	VCMPPD      $0x11, Z31, Z30, K1
-	VADDPD      Z27, Z7, K1, Z7
-	VADDPD      Z28, Z8, K1, Z8
-	VADDPD      Z29, Z9, K1, Z9
-	VPADDQ      Z26, Z6, K1, Z6
+	VADDPD      Z27, Z6, K1, Z6
+	VADDPD      Z28, Z7, K1, Z7
+	VADDPD      Z29, Z8, K1, Z8
+	VPADDQ      Z0, Z22, K1, Z22
 	VMOVUPS     128(DI), Z27
 	VMOVUPS     512(DI), Z28
 	VMOVUPS     896(DI), Z29
-	VMULPD      Z27, Z11, Z30
-	VMULPD      Z28, Z12, Z31
+	VMULPD      Z27, Z9, Z30
+	VMULPD      Z28, Z10, Z31
 	VADDPD      Z31, Z30, Z30
-	VMULPD      Z29, Z13, Z31
+	VMULPD      Z29, Z11, Z31
 	VADDPD      Z31, Z30, Z30
 	VPSRLQ      $0x3f, Z27, Z31
 	VPTERNLOGQ  $0xca, Z1, Z2, Z31
 	VCMPPD      $0x11, Z31, Z30, K1
-	VADDPD      Z27, Z11, K1, Z11
-	VADDPD      Z28, Z12, K1, Z12
-	VADDPD      Z29, Z13, K1, Z13
-	VPADDQ      Z26, Z10, K1, Z10
+	VADDPD      Z27, Z9, K1, Z9
+	VADDPD      Z28, Z10, K1, Z10
+	VADDPD      Z29, Z11, K1, Z11
+	VPADDQ      Z0, Z23, K1, Z23
 	VMOVUPS     192(DI), Z27
 	VMOVUPS     576(DI), Z28
 	VMOVUPS     960(DI), Z29
+	VMULPD      Z27, Z12, Z30
+	VMULPD      Z28, Z13, Z31
+	VADDPD      Z31, Z30, Z30
+	VMULPD      Z29, Z14, Z31
+	VADDPD      Z31, Z30, Z30
+	VPSRLQ      $0x3f, Z27, Z31
+	VPTERNLOGQ  $0xca, Z1, Z2, Z31
+	VCMPPD      $0x11, Z31, Z30, K1
+	VADDPD      Z27, Z12, K1, Z12
+	VADDPD      Z28, Z13, K1, Z13
+	VADDPD      Z29, Z14, K1, Z14
+	VPADDQ      Z0, Z24, K1, Z24
+	VMOVUPS     256(DI), Z27
+	VMOVUPS     640(DI), Z28
+	VMOVUPS     1024(DI), Z29
 	VMULPD      Z27, Z15, Z30
 	VMULPD      Z28, Z16, Z31
 	VADDPD      Z31, Z30, Z30
@@ -5189,51 +5252,36 @@ point4:
 	VADDPD      Z27, Z15, K1, Z15
 	VADDPD      Z28, Z16, K1, Z16
 	VADDPD      Z29, Z17, K1, Z17
-	VPADDQ      Z26, Z14, K1, Z14
-	VMOVUPS     256(DI), Z27
-	VMOVUPS     640(DI), Z28
-	VMOVUPS     1024(DI), Z29
-	VMULPD      Z27, Z19, Z30
-	VMULPD      Z28, Z20, Z31
-	VADDPD      Z31, Z30, Z30
-	VMULPD      Z29, Z21, Z31
-	VADDPD      Z31, Z30, Z30
-	VPSRLQ      $0x3f, Z27, Z31
-	VPTERNLOGQ  $0xca, Z1, Z2, Z31
-	VCMPPD      $0x11, Z31, Z30, K1
-	VADDPD      Z27, Z19, K1, Z19
-	VADDPD      Z28, Z20, K1, Z20
-	VADDPD      Z29, Z21, K1, Z21
-	VPADDQ      Z26, Z18, K1, Z18
+	VPADDQ      Z0, Z25, K1, Z25
 	VMOVUPS     320(DI), Z27
 	VMOVUPS     704(DI), Z28
 	VMOVUPS     1088(DI), Z29
-	VMULPD      Z27, Z23, Z30
-	VMULPD      Z28, Z24, Z31
+	VMULPD      Z27, Z18, Z30
+	VMULPD      Z28, Z19, Z31
 	VADDPD      Z31, Z30, Z30
-	VMULPD      Z29, Z25, Z31
+	VMULPD      Z29, Z20, Z31
 	VADDPD      Z31, Z30, Z30
 	VPSRLQ      $0x3f, Z27, Z31
 	VPTERNLOGQ  $0xca, Z1, Z2, Z31
 	VCMPPD      $0x11, Z31, Z30, K1
-	VADDPD      Z27, Z23, K1, Z23
-	VADDPD      Z28, Z24, K1, Z24
-	VADDPD      Z29, Z25, K1, Z25
-	VPADDQ      Z26, Z22, K1, Z22
+	VADDPD      Z27, Z18, K1, Z18
+	VADDPD      Z28, Z19, K1, Z19
+	VADDPD      Z29, Z20, K1, Z20
+	VPADDQ      Z0, Z26, K1, Z26
 	ADDQ        $+1152, DI
 	CMPQ        DI, SI
 	JNE         point4
 	VMOVUPS     laneCounts_left+0(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z21, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z6, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z22, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5242,7 +5290,7 @@ point4:
 	VMOVUPS     laneCounts_left+128(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z10, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z23, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5251,7 +5299,7 @@ point4:
 	VMOVUPS     laneCounts_left+192(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z14, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z24, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5260,7 +5308,7 @@ point4:
 	VMOVUPS     laneCounts_left+256(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+256(DX)
-	VPCMPQ      $0x00, laneCounts_before+256(DX), Z18, K1
+	VPCMPQ      $0x00, laneCounts_before+256(DX), Z25, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5269,7 +5317,7 @@ point4:
 	VMOVUPS     laneCounts_left+320(DX), Z27
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z27, Z27
 	VMOVUPS     Z27, laneCounts_left+320(DX)
-	VPCMPQ      $0x00, laneCounts_before+320(DX), Z22, K1
+	VPCMPQ      $0x00, laneCounts_before+320(DX), Z26, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z27, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5282,30 +5330,30 @@ point4:
 
 done5:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 384(CX)
 	VMOVUPS Z5, 768(CX)
-	VMOVUPS Z6, laneCounts_updates+64(DX)
-	VMOVUPS Z7, 64(CX)
-	VMOVUPS Z8, 448(CX)
-	VMOVUPS Z9, 832(CX)
-	VMOVUPS Z10, laneCounts_updates+128(DX)
-	VMOVUPS Z11, 128(CX)
-	VMOVUPS Z12, 512(CX)
-	VMOVUPS Z13, 896(CX)
-	VMOVUPS Z14, laneCounts_updates+192(DX)
-	VMOVUPS Z15, 192(CX)
-	VMOVUPS Z16, 576(CX)
-	VMOVUPS Z17, 960(CX)
-	VMOVUPS Z18, laneCounts_updates+256(DX)
-	VMOVUPS Z19, 256(CX)
-	VMOVUPS Z20, 640(CX)
-	VMOVUPS Z21, 1024(CX)
-	VMOVUPS Z22, laneCounts_updates+320(DX)
-	VMOVUPS Z23, 320(CX)
-	VMOVUPS Z24, 704(CX)
-	VMOVUPS Z25, 1088(CX)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 448(CX)
+	VMOVUPS Z8, 832(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 512(CX)
+	VMOVUPS Z11, 896(CX)
+	VMOVUPS Z12, 192(CX)
+	VMOVUPS Z13, 576(CX)
+	VMOVUPS Z14, 960(CX)
+	VMOVUPS Z15, 256(CX)
+	VMOVUPS Z16, 640(CX)
+	VMOVUPS Z17, 1024(CX)
+	VMOVUPS Z18, 320(CX)
+	VMOVUPS Z19, 704(CX)
+	VMOVUPS Z20, 1088(CX)
+	VMOVUPS Z21, laneCounts_updates+0(DX)
+	VMOVUPS Z22, laneCounts_updates+64(DX)
+	VMOVUPS Z23, laneCounts_updates+128(DX)
+	VMOVUPS Z24, laneCounts_updates+192(DX)
+	VMOVUPS Z25, laneCounts_updates+256(DX)
+	VMOVUPS Z26, laneCounts_updates+320(DX)
 	VZEROUPPER
 	RET
 
@@ -5315,25 +5363,25 @@ usual2:
 	JNE          scaled1
 	CMPQ         BX, $+1
 	JNE          other6
-	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VMOVUPS      (CX), Z3
-	VMOVUPS      laneCounts_updates+64(DX), Z4
-	VMOVUPS      64(CX), Z5
-	VMOVUPS      laneCounts_updates+128(DX), Z6
-	VMOVUPS      128(CX), Z7
-	VMOVUPS      laneCounts_updates+192(DX), Z8
-	VMOVUPS      192(CX), Z9
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z10
+	VMOVUPS      64(CX), Z4
+	VMOVUPS      128(CX), Z5
+	VMOVUPS      192(CX), Z6
+	VMOVUPS      laneCounts_updates+0(DX), Z7
+	VMOVUPS      laneCounts_updates+64(DX), Z8
+	VMOVUPS      laneCounts_updates+128(DX), Z9
+	VMOVUPS      laneCounts_updates+192(DX), Z10
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch7:
-	VMOVUPS Z0, laneCounts_before+0(DX)
-	VMOVUPS Z4, laneCounts_before+64(DX)
-	VMOVUPS Z6, laneCounts_before+128(DX)
-	VMOVUPS Z8, laneCounts_before+192(DX)
+	VMOVUPS Z7, laneCounts_before+0(DX)
+	VMOVUPS Z8, laneCounts_before+64(DX)
+	VMOVUPS Z9, laneCounts_before+128(DX)
+	VMOVUPS Z10, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point8:
@@ -5343,42 +5391,42 @@ point8:
 	VPTERNLOGQ  $0xca, Z1, Z2, Z13
 	VCMPPD      $0x11, Z13, Z12, K1
 	VADDPD      Z11, Z3, K1, Z3
-	VPADDQ      Z10, Z0, K1, Z0
+	VPADDQ      Z0, Z7, K1, Z7
 	VMOVUPS     64(DI), Z11
+	VMULPD      Z11, Z4, Z12
+	VPSRLQ      $0x3f, Z11, Z13
+	VPTERNLOGQ  $0xca, Z1, Z2, Z13
+	VCMPPD      $0x11, Z13, Z12, K1
+	VADDPD      Z11, Z4, K1, Z4
+	VPADDQ      Z0, Z8, K1, Z8
+	VMOVUPS     128(DI), Z11
 	VMULPD      Z11, Z5, Z12
 	VPSRLQ      $0x3f, Z11, Z13
 	VPTERNLOGQ  $0xca, Z1, Z2, Z13
 	VCMPPD      $0x11, Z13, Z12, K1
 	VADDPD      Z11, Z5, K1, Z5
-	VPADDQ      Z10, Z4, K1, Z4
-	VMOVUPS     128(DI), Z11
-	VMULPD      Z11, Z7, Z12
-	VPSRLQ      $0x3f, Z11, Z13
-	VPTERNLOGQ  $0xca, Z1, Z2, Z13
-	VCMPPD      $0x11, Z13, Z12, K1
-	VADDPD      Z11, Z7, K1, Z7
-	VPADDQ      Z10, Z6, K1, Z6
+	VPADDQ      Z0, Z9, K1, Z9
 	VMOVUPS     192(DI), Z11
-	VMULPD      Z11, Z9, Z12
+	VMULPD      Z11, Z6, Z12
 	VPSRLQ      $0x3f, Z11, Z13
 	VPTERNLOGQ  $0xca, Z1, Z2, Z13
 	VCMPPD      $0x11, Z13, Z12, K1
-	VADDPD      Z11, Z9, K1, Z9
-	VPADDQ      Z10, Z8, K1, Z8
+	VADDPD      Z11, Z6, K1, Z6
+	VPADDQ      Z0, Z10, K1, Z10
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
 	JNE         point8
 	VMOVUPS     laneCounts_left+0(DX), Z11
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z11, Z11
 	VMOVUPS     Z11, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z7, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z11, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z11
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z11, Z11
 	VMOVUPS     Z11, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z4, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z8, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z11, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5387,7 +5435,7 @@ point8:
 	VMOVUPS     laneCounts_left+128(DX), Z11
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z11, Z11
 	VMOVUPS     Z11, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z6, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z9, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z11, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5396,7 +5444,7 @@ point8:
 	VMOVUPS     laneCounts_left+192(DX), Z11
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z11, Z11
 	VMOVUPS     Z11, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z8, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z10, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z11, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5409,43 +5457,43 @@ point8:
 
 done9:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
-	VMOVUPS Z4, laneCounts_updates+64(DX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, laneCounts_updates+128(DX)
-	VMOVUPS Z7, 128(CX)
-	VMOVUPS Z8, laneCounts_updates+192(DX)
-	VMOVUPS Z9, 192(CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	VMOVUPS Z6, 192(CX)
+	VMOVUPS Z7, laneCounts_updates+0(DX)
+	VMOVUPS Z8, laneCounts_updates+64(DX)
+	VMOVUPS Z9, laneCounts_updates+128(DX)
+	VMOVUPS Z10, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other6:
 	CMPQ         BX, $+2
 	JNE          other10
-	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
-	VMOVUPS      laneCounts_updates+64(DX), Z5
-	VMOVUPS      64(CX), Z6
-	VMOVUPS      320(CX), Z7
-	VMOVUPS      laneCounts_updates+128(DX), Z8
-	VMOVUPS      128(CX), Z9
-	VMOVUPS      384(CX), Z10
-	VMOVUPS      laneCounts_updates+192(DX), Z11
-	VMOVUPS      192(CX), Z12
-	VMOVUPS      448(CX), Z13
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z14
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      320(CX), Z6
+	VMOVUPS      128(CX), Z7
+	VMOVUPS      384(CX), Z8
+	VMOVUPS      192(CX), Z9
+	VMOVUPS      448(CX), Z10
+	VMOVUPS      laneCounts_updates+0(DX), Z11
+	VMOVUPS      laneCounts_updates+64(DX), Z12
+	VMOVUPS      laneCounts_updates+128(DX), Z13
+	VMOVUPS      laneCounts_updates+192(DX), Z14
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch11:
-	VMOVUPS Z0, laneCounts_before+0(DX)
-	VMOVUPS Z5, laneCounts_before+64(DX)
-	VMOVUPS Z8, laneCounts_before+128(DX)
-	VMOVUPS Z11, laneCounts_before+192(DX)
+	VMOVUPS Z11, laneCounts_before+0(DX)
+	VMOVUPS Z12, laneCounts_before+64(DX)
+	VMOVUPS Z13, laneCounts_before+128(DX)
+	VMOVUPS Z14, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point12:
@@ -5459,20 +5507,31 @@ point12:
 	VCMPPD      $0x11, Z18, Z17, K1
 	VADDPD      Z15, Z3, K1, Z3
 	VADDPD      Z16, Z4, K1, Z4
-	VPADDQ      Z14, Z0, K1, Z0
+	VPADDQ      Z0, Z11, K1, Z11
 	VMOVUPS     64(DI), Z15
 	VMOVUPS     320(DI), Z16
-	VMULPD      Z15, Z6, Z17
-	VMULPD      Z16, Z7, Z18
+	VMULPD      Z15, Z5, Z17
+	VMULPD      Z16, Z6, Z18
 	VADDPD      Z18, Z17, Z17
 	VPSRLQ      $0x3f, Z15, Z18
 	VPTERNLOGQ  $0xca, Z1, Z2, Z18
 	VCMPPD      $0x11, Z18, Z17, K1
-	VADDPD      Z15, Z6, K1, Z6
-	VADDPD      Z16, Z7, K1, Z7
-	VPADDQ      Z14, Z5, K1, Z5
+	VADDPD      Z15, Z5, K1, Z5
+	VADDPD      Z16, Z6, K1, Z6
+	VPADDQ      Z0, Z12, K1, Z12
 	VMOVUPS     128(DI), Z15
 	VMOVUPS     384(DI), Z16
+	VMULPD      Z15, Z7, Z17
+	VMULPD      Z16, Z8, Z18
+	VADDPD      Z18, Z17, Z17
+	VPSRLQ      $0x3f, Z15, Z18
+	VPTERNLOGQ  $0xca, Z1, Z2, Z18
+	VCMPPD      $0x11, Z18, Z17, K1
+	VADDPD      Z15, Z7, K1, Z7
+	VADDPD      Z16, Z8, K1, Z8
+	VPADDQ      Z0, Z13, K1, Z13
+	VMOVUPS     192(DI), Z15
+	VMOVUPS     448(DI), Z16
 	VMULPD      Z15, Z9, Z17
 	VMULPD      Z16, Z10, Z18
 	VADDPD      Z18, Z17, Z17
@@ -5481,32 +5540,21 @@ point12:
 	VCMPPD      $0x11, Z18, Z17, K1
 	VADDPD      Z15, Z9, K1, Z9
 	VADDPD      Z16, Z10, K1, Z10
-	VPADDQ      Z14, Z8, K1, Z8
-	VMOVUPS     192(DI), Z15
-	VMOVUPS     448(DI), Z16
-	VMULPD      Z15, Z12, Z17
-	VMULPD      Z16, Z13, Z18
-	VADDPD      Z18, Z17, Z17
-	VPSRLQ      $0x3f, Z15, Z18
-	VPTERNLOGQ  $0xca, Z1, Z2, Z18
-	VCMPPD      $0x11, Z18, Z17, K1
-	VADDPD      Z15, Z12, K1, Z12
-	VADDPD      Z16, Z13, K1, Z13
-	VPADDQ      Z14, Z11, K1, Z11
+	VPADDQ      Z0, Z14, K1, Z14
 	ADDQ        $+512, DI
 	CMPQ        DI, SI
 	JNE         point12
 	VMOVUPS     laneCounts_left+0(DX), Z15
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z15, Z15
 	VMOVUPS     Z15, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z11, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z15, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z15
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z15, Z15
 	VMOVUPS     Z15, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z5, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z12, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z15, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5515,7 +5563,7 @@ point12:
 	VMOVUPS     laneCounts_left+128(DX), Z15
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z15, Z15
 	VMOVUPS     Z15, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z8, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z13, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z15, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5524,7 +5572,7 @@ point12:
 	VMOVUPS     laneCounts_left+192(DX), Z15
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z15, Z15
 	VMOVUPS     Z15, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z11, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z14, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z15, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5537,51 +5585,51 @@ point12:
 
 done13:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, laneCounts_updates+64(DX)
-	VMOVUPS Z6, 64(CX)
-	VMOVUPS Z7, 320(CX)
-	VMOVUPS Z8, laneCounts_updates+128(DX)
-	VMOVUPS Z9, 128(CX)
-	VMOVUPS Z10, 384(CX)
-	VMOVUPS Z11, laneCounts_updates+192(DX)
-	VMOVUPS Z12, 192(CX)
-	VMOVUPS Z13, 448(CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 320(CX)
+	VMOVUPS Z7, 128(CX)
+	VMOVUPS Z8, 384(CX)
+	VMOVUPS Z9, 192(CX)
+	VMOVUPS Z10, 448(CX)
+	VMOVUPS Z11, laneCounts_updates+0(DX)
+	VMOVUPS Z12, laneCounts_updates+64(DX)
+	VMOVUPS Z13, laneCounts_updates+128(DX)
+	VMOVUPS Z14, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other10:
 	CMPQ         BX, $+3
 	JNE          other14
-	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
 	VMOVUPS      512(CX), Z5
-	VMOVUPS      laneCounts_updates+64(DX), Z6
-	VMOVUPS      64(CX), Z7
-	VMOVUPS      320(CX), Z8
-	VMOVUPS      576(CX), Z9
-	VMOVUPS      laneCounts_updates+128(DX), Z10
-	VMOVUPS      128(CX), Z11
-	VMOVUPS      384(CX), Z12
-	VMOVUPS      640(CX), Z13
-	VMOVUPS      laneCounts_updates+192(DX), Z14
-	VMOVUPS      192(CX), Z15
-	VMOVUPS      448(CX), Z16
-	VMOVUPS      704(CX), Z17
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z18
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      320(CX), Z7
+	VMOVUPS      576(CX), Z8
+	VMOVUPS      128(CX), Z9
+	VMOVUPS      384(CX), Z10
+	VMOVUPS      640(CX), Z11
+	VMOVUPS      192(CX), Z12
+	VMOVUPS      448(CX), Z13
+	VMOVUPS      704(CX), Z14
+	VMOVUPS      laneCounts_updates+0(DX), Z15
+	VMOVUPS      laneCounts_updates+64(DX), Z16
+	VMOVUPS      laneCounts_updates+128(DX), Z17
+	VMOVUPS      laneCounts_updates+192(DX), Z18
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch15:
-	VMOVUPS Z0, laneCounts_before+0(DX)
-	VMOVUPS Z6, laneCounts_before+64(DX)
-	VMOVUPS Z10, laneCounts_before+128(DX)
-	VMOVUPS Z14, laneCounts_before+192(DX)
+	VMOVUPS Z15, laneCounts_before+0(DX)
+	VMOVUPS Z16, laneCounts_before+64(DX)
+	VMOVUPS Z17, laneCounts_before+128(DX)
+	VMOVUPS Z18, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point16:
@@ -5599,66 +5647,66 @@ point16:
 	VADDPD      Z19, Z3, K1, Z3
 	VADDPD      Z20, Z4, K1, Z4
 	VADDPD      Z21, Z5, K1, Z5
-	VPADDQ      Z18, Z0, K1, Z0
+	VPADDQ      Z0, Z15, K1, Z15
 	VMOVUPS     64(DI), Z19
 	VMOVUPS     320(DI), Z20
 	VMOVUPS     576(DI), Z21
-	VMULPD      Z19, Z7, Z22
-	VMULPD      Z20, Z8, Z23
+	VMULPD      Z19, Z6, Z22
+	VMULPD      Z20, Z7, Z23
 	VADDPD      Z23, Z22, Z22
-	VMULPD      Z21, Z9, Z23
+	VMULPD      Z21, Z8, Z23
 	VADDPD      Z23, Z22, Z22
 	VPSRLQ      $0x3f, Z19, Z23
 	VPTERNLOGQ  $0xca, Z1, Z2, Z23
 	VCMPPD      $0x11, Z23, Z22, K1
-	VADDPD      Z19, Z7, K1, Z7
-	VADDPD      Z20, Z8, K1, Z8
-	VADDPD      Z21, Z9, K1, Z9
-	VPADDQ      Z18, Z6, K1, Z6
+	VADDPD      Z19, Z6, K1, Z6
+	VADDPD      Z20, Z7, K1, Z7
+	VADDPD      Z21, Z8, K1, Z8
+	VPADDQ      Z0, Z16, K1, Z16
 	VMOVUPS     128(DI), Z19
 	VMOVUPS     384(DI), Z20
 	VMOVUPS     640(DI), Z21
-	VMULPD      Z19, Z11, Z22
-	VMULPD      Z20, Z12, Z23
+	VMULPD      Z19, Z9, Z22
+	VMULPD      Z20, Z10, Z23
 	VADDPD      Z23, Z22, Z22
-	VMULPD      Z21, Z13, Z23
+	VMULPD      Z21, Z11, Z23
 	VADDPD      Z23, Z22, Z22
 	VPSRLQ      $0x3f, Z19, Z23
 	VPTERNLOGQ  $0xca, Z1, Z2, Z23
 	VCMPPD      $0x11, Z23, Z22, K1
-	VADDPD      Z19, Z11, K1, Z11
-	VADDPD      Z20, Z12, K1, Z12
-	VADDPD      Z21, Z13, K1, Z13
-	VPADDQ      Z18, Z10, K1, Z10
+	VADDPD      Z19, Z9, K1, Z9
+	VADDPD      Z20, Z10, K1, Z10
+	VADDPD      Z21, Z11, K1, Z11
+	VPADDQ      Z0, Z17, K1, Z17
 	VMOVUPS     192(DI), Z19
 	VMOVUPS     448(DI), Z20
 	VMOVUPS     704(DI), Z21
-	VMULPD      Z19, Z15, Z22
-	VMULPD      Z20, Z16, Z23
+	VMULPD      Z19, Z12, Z22
+	VMULPD      Z20, Z13, Z23
 	VADDPD      Z23, Z22, Z22
-	VMULPD      Z21, Z17, Z23
+	VMULPD      Z21, Z14, Z23
 	VADDPD      Z23, Z22, Z22
 	VPSRLQ      $0x3f, Z19, Z23
 	VPTERNLOGQ  $0xca, Z1, Z2, Z23
 	VCMPPD      $0x11, Z23, Z22, K1
-	VADDPD      Z19, Z15, K1, Z15
-	VADDPD      Z20, Z16, K1, Z16
-	VADDPD      Z21, Z17, K1, Z17
-	VPADDQ      Z18, Z14, K1, Z14
+	VADDPD      Z19, Z12, K1, Z12
+	VADDPD      Z20, Z13, K1, Z13
+	VADDPD      Z21, Z14, K1, Z14
+	VPADDQ      Z0, Z18, K1, Z18
 	ADDQ        $+768, DI
 	CMPQ        DI, SI
 	JNE         point16
 	VMOVUPS     laneCounts_left+0(DX), Z19
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z19, Z19
 	VMOVUPS     Z19, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z15, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z19, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z19
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z19, Z19
 	VMOVUPS     Z19, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z6, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z16, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z19, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5667,7 +5715,7 @@ point16:
 	VMOVUPS     laneCounts_left+128(DX), Z19
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z19, Z19
 	VMOVUPS     Z19, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z10, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z17, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z19, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5676,7 +5724,7 @@ point16:
 	VMOVUPS     laneCounts_left+192(DX), Z19
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z19, Z19
 	VMOVUPS     Z19, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z14, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z18, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z19, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5689,59 +5737,59 @@ point16:
 
 done17:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, 512(CX)
-	VMOVUPS Z6, laneCounts_updates+64(DX)
-	VMOVUPS Z7, 64(CX)
-	VMOVUPS Z8, 320(CX)
-	VMOVUPS Z9, 576(CX)
-	VMOVUPS Z10, laneCounts_updates+128(DX)
-	VMOVUPS Z11, 128(CX)
-	VMOVUPS Z12, 384(CX)
-	VMOVUPS Z13, 640(CX)
-	VMOVUPS Z14, laneCounts_updates+192(DX)
-	VMOVUPS Z15, 192(CX)
-	VMOVUPS Z16, 448(CX)
-	VMOVUPS Z17, 704(CX)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 320(CX)
+	VMOVUPS Z8, 576(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 384(CX)
+	VMOVUPS Z11, 640(CX)
+	VMOVUPS Z12, 192(CX)
+	VMOVUPS Z13, 448(CX)
+	VMOVUPS Z14, 704(CX)
+	VMOVUPS Z15, laneCounts_updates+0(DX)
+	VMOVUPS Z16, laneCounts_updates+64(DX)
+	VMOVUPS Z17, laneCounts_updates+128(DX)
+	VMOVUPS Z18, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other14:
 	CMPQ         BX, $+4
 	JNE          other18
-	VMOVUPS      laneCounts_updates+0(DX), Z0
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z0
 	VMOVUPS      (CX), Z3
 	VMOVUPS      256(CX), Z4
 	VMOVUPS      512(CX), Z5
 	VMOVUPS      768(CX), Z6
-	VMOVUPS      laneCounts_updates+64(DX), Z7
-	VMOVUPS      64(CX), Z8
-	VMOVUPS      320(CX), Z9
-	VMOVUPS      576(CX), Z10
-	VMOVUPS      832(CX), Z11
-	VMOVUPS      laneCounts_updates+128(DX), Z12
-	VMOVUPS      128(CX), Z13
-	VMOVUPS      384(CX), Z14
-	VMOVUPS      640(CX), Z15
-	VMOVUPS      896(CX), Z16
-	VMOVUPS      laneCounts_updates+192(DX), Z17
-	VMOVUPS      192(CX), Z18
-	VMOVUPS      448(CX), Z19
-	VMOVUPS      704(CX), Z20
-	VMOVUPS      960(CX), Z21
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z22
+	VMOVUPS      64(CX), Z7
+	VMOVUPS      320(CX), Z8
+	VMOVUPS      576(CX), Z9
+	VMOVUPS      832(CX), Z10
+	VMOVUPS      128(CX), Z11
+	VMOVUPS      384(CX), Z12
+	VMOVUPS      640(CX), Z13
+	VMOVUPS      896(CX), Z14
+	VMOVUPS      192(CX), Z15
+	VMOVUPS      448(CX), Z16
+	VMOVUPS      704(CX), Z17
+	VMOVUPS      960(CX), Z18
+	VMOVUPS      laneCounts_updates+0(DX), Z19
+	VMOVUPS      laneCounts_updates+64(DX), Z20
+	VMOVUPS      laneCounts_updates+128(DX), Z21
+	VMOVUPS      laneCounts_updates+192(DX), Z22
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch19:
-	VMOVUPS Z0, laneCounts_before+0(DX)
-	VMOVUPS Z7, laneCounts_before+64(DX)
-	VMOVUPS Z12, laneCounts_before+128(DX)
-	VMOVUPS Z17, laneCounts_before+192(DX)
+	VMOVUPS Z19, laneCounts_before+0(DX)
+	VMOVUPS Z20, laneCounts_before+64(DX)
+	VMOVUPS Z21, laneCounts_before+128(DX)
+	VMOVUPS Z22, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point20:
@@ -5763,78 +5811,78 @@ point20:
 	VADDPD      Z24, Z4, K1, Z4
 	VADDPD      Z25, Z5, K1, Z5
 	VADDPD      Z26, Z6, K1, Z6
-	VPADDQ      Z22, Z0, K1, Z0
+	VPADDQ      Z0, Z19, K1, Z19
 	VMOVUPS     64(DI), Z23
 	VMOVUPS     320(DI), Z24
 	VMOVUPS     576(DI), Z25
 	VMOVUPS     832(DI), Z26
-	VMULPD      Z23, Z8, Z27
-	VMULPD      Z24, Z9, Z28
+	VMULPD      Z23, Z7, Z27
+	VMULPD      Z24, Z8, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z25, Z10, Z28
+	VMULPD      Z25, Z9, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z26, Z11, Z28
+	VMULPD      Z26, Z10, Z28
 	VADDPD      Z28, Z27, Z27
 	VPSRLQ      $0x3f, Z23, Z28
 	VPTERNLOGQ  $0xca, Z1, Z2, Z28
 	VCMPPD      $0x11, Z28, Z27, K1
-	VADDPD      Z23, Z8, K1, Z8
-	VADDPD      Z24, Z9, K1, Z9
-	VADDPD      Z25, Z10, K1, Z10
-	VADDPD      Z26, Z11, K1, Z11
-	VPADDQ      Z22, Z7, K1, Z7
+	VADDPD      Z23, Z7, K1, Z7
+	VADDPD      Z24, Z8, K1, Z8
+	VADDPD      Z25, Z9, K1, Z9
+	VADDPD      Z26, Z10, K1, Z10
+	VPADDQ      Z0, Z20, K1, Z20
 	VMOVUPS     128(DI), Z23
 	VMOVUPS     384(DI), Z24
 	VMOVUPS     640(DI), Z25
 	VMOVUPS     896(DI), Z26
-	VMULPD      Z23, Z13, Z27
-	VMULPD      Z24, Z14, Z28
+	VMULPD      Z23, Z11, Z27
+	VMULPD      Z24, Z12, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z25, Z15, Z28
+	VMULPD      Z25, Z13, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z26, Z16, Z28
+	VMULPD      Z26, Z14, Z28
 	VADDPD      Z28, Z27, Z27
 	VPSRLQ      $0x3f, Z23, Z28
 	VPTERNLOGQ  $0xca, Z1, Z2, Z28
 	VCMPPD      $0x11, Z28, Z27, K1
-	VADDPD      Z23, Z13, K1, Z13
-	VADDPD      Z24, Z14, K1, Z14
-	VADDPD      Z25, Z15, K1, Z15
-	VADDPD      Z26, Z16, K1, Z16
-	VPADDQ      Z22, Z12, K1, Z12
+	VADDPD      Z23, Z11, K1, Z11
+	VADDPD      Z24, Z12, K1, Z12
+	VADDPD      Z25, Z13, K1, Z13
+	VADDPD      Z26, Z14, K1, Z14
+	VPADDQ      Z0, Z21, K1, Z21
 	VMOVUPS     192(DI), Z23
 	VMOVUPS     448(DI), Z24
 	VMOVUPS     704(DI), Z25
 	VMOVUPS     960(DI), Z26
-	VMULPD      Z23, Z18, Z27
-	VMULPD      Z24, Z19, Z28
+	VMULPD      Z23, Z15, Z27
+	VMULPD      Z24, Z16, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z25, Z20, Z28
+	VMULPD      Z25, Z17, Z28
 	VADDPD      Z28, Z27, Z27
-	VMULPD      Z26, Z21, Z28
+	VMULPD      Z26, Z18, Z28
 	VADDPD      Z28, Z27, Z27
 	VPSRLQ      $0x3f, Z23, Z28
 	VPTERNLOGQ  $0xca, Z1, Z2, Z28
 	VCMPPD      $0x11, Z28, Z27, K1
-	VADDPD      Z23, Z18, K1, Z18
-	VADDPD      Z24, Z19, K1, Z19
-	VADDPD      Z25, Z20, K1, Z20
-	VADDPD      Z26, Z21, K1, Z21
-	VPADDQ      Z22, Z17, K1, Z17
+	VADDPD      Z23, Z15, K1, Z15
+	VADDPD      Z24, Z16, K1, Z16
+	VADDPD      Z25, Z17, K1, Z17
+	VADDPD      Z26, Z18, K1, Z18
+	VPADDQ      Z0, Z22, K1, Z22
 	ADDQ        $+1024, DI
 	CMPQ        DI, SI
 	JNE         point20
 	VMOVUPS     laneCounts_left+0(DX), Z23
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z23, Z23
 	VMOVUPS     Z23, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z0, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z19, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z23, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z23
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z23, Z23
 	VMOVUPS     Z23, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z7, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z20, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z23, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5843,7 +5891,7 @@ point20:
 	VMOVUPS     laneCounts_left+128(DX), Z23
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z23, Z23
 	VMOVUPS     Z23, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z12, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z21, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z23, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5852,7 +5900,7 @@ point20:
 	VMOVUPS     laneCounts_left+192(DX), Z23
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z23, Z23
 	VMOVUPS     Z23, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z17, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z22, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z23, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5865,26 +5913,26 @@ point20:
 
 done21:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z0, laneCounts_updates+0(DX)
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, 512(CX)
 	VMOVUPS Z6, 768(CX)
-	VMOVUPS Z7, laneCounts_updates+64(DX)
-	VMOVUPS Z8, 64(CX)
-	VMOVUPS Z9, 320(CX)
-	VMOVUPS Z10, 576(CX)
-	VMOVUPS Z11, 832(CX)
-	VMOVUPS Z12, laneCounts_updates+128(DX)
-	VMOVUPS Z13, 128(CX)
-	VMOVUPS Z14, 384(CX)
-	VMOVUPS Z15, 640(CX)
-	VMOVUPS Z16, 896(CX)
-	VMOVUPS Z17, laneCounts_updates+192(DX)
-	VMOVUPS Z18, 192(CX)
-	VMOVUPS Z19, 448(CX)
-	VMOVUPS Z20, 704(CX)
-	VMOVUPS Z21, 960(CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 320(CX)
+	VMOVUPS Z9, 576(CX)
+	VMOVUPS Z10, 832(CX)
+	VMOVUPS Z11, 128(CX)
+	VMOVUPS Z12, 384(CX)
+	VMOVUPS Z13, 640(CX)
+	VMOVUPS Z14, 896(CX)
+	VMOVUPS Z15, 192(CX)
+	VMOVUPS Z16, 448(CX)
+	VMOVUPS Z17, 704(CX)
+	VMOVUPS Z18, 960(CX)
+	VMOVUPS Z19, laneCounts_updates+0(DX)
+	VMOVUPS Z20, laneCounts_updates+64(DX)
+	VMOVUPS Z21, laneCounts_updates+128(DX)
+	VMOVUPS Z22, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
@@ -5892,25 +5940,25 @@ other18:
 scaled1:
 	CMPQ         BX, $+1
 	JNE          other22
-	VMOVUPS      laneCounts_updates+0(DX), Z3
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	VMOVUPS      (CX), Z4
-	VMOVUPS      laneCounts_updates+64(DX), Z5
-	VMOVUPS      64(CX), Z6
-	VMOVUPS      laneCounts_updates+128(DX), Z7
-	VMOVUPS      128(CX), Z8
-	VMOVUPS      laneCounts_updates+192(DX), Z9
-	VMOVUPS      192(CX), Z10
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z11
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS      192(CX), Z7
+	VMOVUPS      laneCounts_updates+0(DX), Z8
+	VMOVUPS      laneCounts_updates+64(DX), Z9
+	VMOVUPS      laneCounts_updates+128(DX), Z10
+	VMOVUPS      laneCounts_updates+192(DX), Z11
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch23:
-	VMOVUPS Z3, laneCounts_before+0(DX)
-	VMOVUPS Z5, laneCounts_before+64(DX)
-	VMOVUPS Z7, laneCounts_before+128(DX)
-	VMOVUPS Z9, laneCounts_before+192(DX)
+	VMOVUPS Z8, laneCounts_before+0(DX)
+	VMOVUPS Z9, laneCounts_before+64(DX)
+	VMOVUPS Z10, laneCounts_before+128(DX)
+	VMOVUPS Z11, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point24:
@@ -5921,45 +5969,45 @@ point24:
 	VCMPPD      $0x11, Z14, Z13, K1
 	VMULPD      Z12, Z0, Z12
 	VADDPD      Z12, Z4, K1, Z4
-	VPADDQ      Z11, Z3, K1, Z3
+	VPADDQ      Z3, Z8, K1, Z8
 	VMOVUPS     64(DI), Z12
+	VMULPD      Z12, Z5, Z13
+	VPSRLQ      $0x3f, Z12, Z14
+	VPTERNLOGQ  $0xca, Z1, Z2, Z14
+	VCMPPD      $0x11, Z14, Z13, K1
+	VMULPD      Z12, Z0, Z12
+	VADDPD      Z12, Z5, K1, Z5
+	VPADDQ      Z3, Z9, K1, Z9
+	VMOVUPS     128(DI), Z12
 	VMULPD      Z12, Z6, Z13
 	VPSRLQ      $0x3f, Z12, Z14
 	VPTERNLOGQ  $0xca, Z1, Z2, Z14
 	VCMPPD      $0x11, Z14, Z13, K1
 	VMULPD      Z12, Z0, Z12
 	VADDPD      Z12, Z6, K1, Z6
-	VPADDQ      Z11, Z5, K1, Z5
-	VMOVUPS     128(DI), Z12
-	VMULPD      Z12, Z8, Z13
-	VPSRLQ      $0x3f, Z12, Z14
-	VPTERNLOGQ  $0xca, Z1, Z2, Z14
-	VCMPPD      $0x11, Z14, Z13, K1
-	VMULPD      Z12, Z0, Z12
-	VADDPD      Z12, Z8, K1, Z8
-	VPADDQ      Z11, Z7, K1, Z7
+	VPADDQ      Z3, Z10, K1, Z10
 	VMOVUPS     192(DI), Z12
-	VMULPD      Z12, Z10, Z13
+	VMULPD      Z12, Z7, Z13
 	VPSRLQ      $0x3f, Z12, Z14
 	VPTERNLOGQ  $0xca, Z1, Z2, Z14
 	VCMPPD      $0x11, Z14, Z13, K1
 	VMULPD      Z12, Z0, Z12
-	VADDPD      Z12, Z10, K1, Z10
-	VPADDQ      Z11, Z9, K1, Z9
+	VADDPD      Z12, Z7, K1, Z7
+	VPADDQ      Z3, Z11, K1, Z11
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
 	JNE         point24
 	VMOVUPS     laneCounts_left+0(DX), Z12
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z12, Z12
 	VMOVUPS     Z12, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z3, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z8, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z12, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z12
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z12, Z12
 	VMOVUPS     Z12, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z5, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z9, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z12, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5968,7 +6016,7 @@ point24:
 	VMOVUPS     laneCounts_left+128(DX), Z12
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z12, Z12
 	VMOVUPS     Z12, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z7, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z10, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z12, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5977,7 +6025,7 @@ point24:
 	VMOVUPS     laneCounts_left+192(DX), Z12
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z12, Z12
 	VMOVUPS     Z12, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z9, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z11, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z12, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -5990,43 +6038,43 @@ point24:
 
 done25:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, laneCounts_updates+64(DX)
-	VMOVUPS Z6, 64(CX)
-	VMOVUPS Z7, laneCounts_updates+128(DX)
-	VMOVUPS Z8, 128(CX)
-	VMOVUPS Z9, laneCounts_updates+192(DX)
-	VMOVUPS Z10, 192(CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	VMOVUPS Z8, laneCounts_updates+0(DX)
+	VMOVUPS Z9, laneCounts_updates+64(DX)
+	VMOVUPS Z10, laneCounts_updates+128(DX)
+	VMOVUPS Z11, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other22:
 	CMPQ         BX, $+2
 	JNE          other26
-	VMOVUPS      laneCounts_updates+0(DX), Z3
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
-	VMOVUPS      laneCounts_updates+64(DX), Z6
-	VMOVUPS      64(CX), Z7
-	VMOVUPS      320(CX), Z8
-	VMOVUPS      laneCounts_updates+128(DX), Z9
-	VMOVUPS      128(CX), Z10
-	VMOVUPS      384(CX), Z11
-	VMOVUPS      laneCounts_updates+192(DX), Z12
-	VMOVUPS      192(CX), Z13
-	VMOVUPS      448(CX), Z14
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z15
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      320(CX), Z7
+	VMOVUPS      128(CX), Z8
+	VMOVUPS      384(CX), Z9
+	VMOVUPS      192(CX), Z10
+	VMOVUPS      448(CX), Z11
+	VMOVUPS      laneCounts_updates+0(DX), Z12
+	VMOVUPS      laneCounts_updates+64(DX), Z13
+	VMOVUPS      laneCounts_updates+128(DX), Z14
+	VMOVUPS      laneCounts_updates+192(DX), Z15
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch27:
-	VMOVUPS Z3, laneCounts_before+0(DX)
-	VMOVUPS Z6, laneCounts_before+64(DX)
-	VMOVUPS Z9, laneCounts_before+128(DX)
-	VMOVUPS Z12, laneCounts_before+192(DX)
+	VMOVUPS Z12, laneCounts_before+0(DX)
+	VMOVUPS Z13, laneCounts_before+64(DX)
+	VMOVUPS Z14, laneCounts_before+128(DX)
+	VMOVUPS Z15, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point28:
@@ -6042,22 +6090,35 @@ point28:
 	VADDPD      Z16, Z4, K1, Z4
 	VMULPD      Z17, Z0, Z16
 	VADDPD      Z16, Z5, K1, Z5
-	VPADDQ      Z15, Z3, K1, Z3
+	VPADDQ      Z3, Z12, K1, Z12
 	VMOVUPS     64(DI), Z16
 	VMOVUPS     320(DI), Z17
-	VMULPD      Z16, Z7, Z18
-	VMULPD      Z17, Z8, Z19
+	VMULPD      Z16, Z6, Z18
+	VMULPD      Z17, Z7, Z19
 	VADDPD      Z19, Z18, Z18
 	VPSRLQ      $0x3f, Z16, Z19
 	VPTERNLOGQ  $0xca, Z1, Z2, Z19
 	VCMPPD      $0x11, Z19, Z18, K1
 	VMULPD      Z16, Z0, Z16
-	VADDPD      Z16, Z7, K1, Z7
+	VADDPD      Z16, Z6, K1, Z6
 	VMULPD      Z17, Z0, Z16
-	VADDPD      Z16, Z8, K1, Z8
-	VPADDQ      Z15, Z6, K1, Z6
+	VADDPD      Z16, Z7, K1, Z7
+	VPADDQ      Z3, Z13, K1, Z13
 	VMOVUPS     128(DI), Z16
 	VMOVUPS     384(DI), Z17
+	VMULPD      Z16, Z8, Z18
+	VMULPD      Z17, Z9, Z19
+	VADDPD      Z19, Z18, Z18
+	VPSRLQ      $0x3f, Z16, Z19
+	VPTERNLOGQ  $0xca, Z1, Z2, Z19
+	VCMPPD      $0x11, Z19, Z18, K1
+	VMULPD      Z16, Z0, Z16
+	VADDPD      Z16, Z8, K1, Z8
+	VMULPD      Z17, Z0, Z16
+	VADDPD      Z16, Z9, K1, Z9
+	VPADDQ      Z3, Z14, K1, Z14
+	VMOVUPS     192(DI), Z16
+	VMOVUPS     448(DI), Z17
 	VMULPD      Z16, Z10, Z18
 	VMULPD      Z17, Z11, Z19
 	VADDPD      Z19, Z18, Z18
@@ -6068,34 +6129,21 @@ point28:
 	VADDPD      Z16, Z10, K1, Z10
 	VMULPD      Z17, Z0, Z16
 	VADDPD      Z16, Z11, K1, Z11
-	VPADDQ      Z15, Z9, K1, Z9
-	VMOVUPS     192(DI), Z16
-	VMOVUPS     448(DI), Z17
-	VMULPD      Z16, Z13, Z18
-	VMULPD      Z17, Z14, Z19
-	VADDPD      Z19, Z18, Z18
-	VPSRLQ      $0x3f, Z16, Z19
-	VPTERNLOGQ  $0xca, Z1, Z2, Z19
-	VCMPPD      $0x11, Z19, Z18, K1
-	VMULPD      Z16, Z0, Z16
-	VADDPD      Z16, Z13, K1, Z13
-	VMULPD      Z17, Z0, Z16
-	VADDPD      Z16, Z14, K1, Z14
-	VPADDQ      Z15, Z12, K1, Z12
+	VPADDQ      Z3, Z15, K1, Z15
 	ADDQ        $+512, DI
 	CMPQ        DI, SI
 	JNE         point28
 	VMOVUPS     laneCounts_left+0(DX), Z16
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z16, Z16
 	VMOVUPS     Z16, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z3, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z12, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z16, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z16
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z16, Z16
 	VMOVUPS     Z16, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z6, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z13, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z16, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6104,7 +6152,7 @@ point28:
 	VMOVUPS     laneCounts_left+128(DX), Z16
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z16, Z16
 	VMOVUPS     Z16, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z9, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z14, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z16, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6113,7 +6161,7 @@ point28:
 	VMOVUPS     laneCounts_left+192(DX), Z16
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z16, Z16
 	VMOVUPS     Z16, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z12, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z15, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z16, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6126,51 +6174,51 @@ point28:
 
 done29:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
 	VMOVUPS Z5, 256(CX)
-	VMOVUPS Z6, laneCounts_updates+64(DX)
-	VMOVUPS Z7, 64(CX)
-	VMOVUPS Z8, 320(CX)
-	VMOVUPS Z9, laneCounts_updates+128(DX)
-	VMOVUPS Z10, 128(CX)
-	VMOVUPS Z11, 384(CX)
-	VMOVUPS Z12, laneCounts_updates+192(DX)
-	VMOVUPS Z13, 192(CX)
-	VMOVUPS Z14, 448(CX)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 320(CX)
+	VMOVUPS Z8, 128(CX)
+	VMOVUPS Z9, 384(CX)
+	VMOVUPS Z10, 192(CX)
+	VMOVUPS Z11, 448(CX)
+	VMOVUPS Z12, laneCounts_updates+0(DX)
+	VMOVUPS Z13, laneCounts_updates+64(DX)
+	VMOVUPS Z14, laneCounts_updates+128(DX)
+	VMOVUPS Z15, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other26:
 	CMPQ         BX, $+3
 	JNE          other30
-	VMOVUPS      laneCounts_updates+0(DX), Z3
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
 	VMOVUPS      512(CX), Z6
-	VMOVUPS      laneCounts_updates+64(DX), Z7
-	VMOVUPS      64(CX), Z8
-	VMOVUPS      320(CX), Z9
-	VMOVUPS      576(CX), Z10
-	VMOVUPS      laneCounts_updates+128(DX), Z11
-	VMOVUPS      128(CX), Z12
-	VMOVUPS      384(CX), Z13
-	VMOVUPS      640(CX), Z14
-	VMOVUPS      laneCounts_updates+192(DX), Z15
-	VMOVUPS      192(CX), Z16
-	VMOVUPS      448(CX), Z17
-	VMOVUPS      704(CX), Z18
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z19
+	VMOVUPS      64(CX), Z7
+	VMOVUPS      320(CX), Z8
+	VMOVUPS      576(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS      384(CX), Z11
+	VMOVUPS      640(CX), Z12
+	VMOVUPS      192(CX), Z13
+	VMOVUPS      448(CX), Z14
+	VMOVUPS      704(CX), Z15
+	VMOVUPS      laneCounts_updates+0(DX), Z16
+	VMOVUPS      laneCounts_updates+64(DX), Z17
+	VMOVUPS      laneCounts_updates+128(DX), Z18
+	VMOVUPS      laneCounts_updates+192(DX), Z19
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch31:
-	VMOVUPS Z3, laneCounts_before+0(DX)
-	VMOVUPS Z7, laneCounts_before+64(DX)
-	VMOVUPS Z11, laneCounts_before+128(DX)
-	VMOVUPS Z15, laneCounts_before+192(DX)
+	VMOVUPS Z16, laneCounts_before+0(DX)
+	VMOVUPS Z17, laneCounts_before+64(DX)
+	VMOVUPS Z18, laneCounts_before+128(DX)
+	VMOVUPS Z19, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point32:
@@ -6191,75 +6239,75 @@ point32:
 	VADDPD      Z20, Z5, K1, Z5
 	VMULPD      Z22, Z0, Z20
 	VADDPD      Z20, Z6, K1, Z6
-	VPADDQ      Z19, Z3, K1, Z3
+	VPADDQ      Z3, Z16, K1, Z16
 	VMOVUPS     64(DI), Z20
 	VMOVUPS     320(DI), Z21
 	VMOVUPS     576(DI), Z22
-	VMULPD      Z20, Z8, Z23
-	VMULPD      Z21, Z9, Z24
+	VMULPD      Z20, Z7, Z23
+	VMULPD      Z21, Z8, Z24
 	VADDPD      Z24, Z23, Z23
-	VMULPD      Z22, Z10, Z24
+	VMULPD      Z22, Z9, Z24
 	VADDPD      Z24, Z23, Z23
 	VPSRLQ      $0x3f, Z20, Z24
 	VPTERNLOGQ  $0xca, Z1, Z2, Z24
 	VCMPPD      $0x11, Z24, Z23, K1
 	VMULPD      Z20, Z0, Z20
-	VADDPD      Z20, Z8, K1, Z8
+	VADDPD      Z20, Z7, K1, Z7
 	VMULPD      Z21, Z0, Z20
-	VADDPD      Z20, Z9, K1, Z9
+	VADDPD      Z20, Z8, K1, Z8
 	VMULPD      Z22, Z0, Z20
-	VADDPD      Z20, Z10, K1, Z10
-	VPADDQ      Z19, Z7, K1, Z7
+	VADDPD      Z20, Z9, K1, Z9
+	VPADDQ      Z3, Z17, K1, Z17
 	VMOVUPS     128(DI), Z20
 	VMOVUPS     384(DI), Z21
 	VMOVUPS     640(DI), Z22
-	VMULPD      Z20, Z12, Z23
-	VMULPD      Z21, Z13, Z24
+	VMULPD      Z20, Z10, Z23
+	VMULPD      Z21, Z11, Z24
 	VADDPD      Z24, Z23, Z23
-	VMULPD      Z22, Z14, Z24
+	VMULPD      Z22, Z12, Z24
 	VADDPD      Z24, Z23, Z23
 	VPSRLQ      $0x3f, Z20, Z24
 	VPTERNLOGQ  $0xca, Z1, Z2, Z24
 	VCMPPD      $0x11, Z24, Z23, K1
 	VMULPD      Z20, Z0, Z20
-	VADDPD      Z20, Z12, K1, Z12
+	VADDPD      Z20, Z10, K1, Z10
 	VMULPD      Z21, Z0, Z20
-	VADDPD      Z20, Z13, K1, Z13
+	VADDPD      Z20, Z11, K1, Z11
 	VMULPD      Z22, Z0, Z20
-	VADDPD      Z20, Z14, K1, Z14
-	VPADDQ      Z19, Z11, K1, Z11
+	VADDPD      Z20, Z12, K1, Z12
+	VPADDQ      Z3, Z18, K1, Z18
 	VMOVUPS     192(DI), Z20
 	VMOVUPS     448(DI), Z21
 	VMOVUPS     704(DI), Z22
-	VMULPD      Z20, Z16, Z23
-	VMULPD      Z21, Z17, Z24
+	VMULPD      Z20, Z13, Z23
+	VMULPD      Z21, Z14, Z24
 	VADDPD      Z24, Z23, Z23
-	VMULPD      Z22, Z18, Z24
+	VMULPD      Z22, Z15, Z24
 	VADDPD      Z24, Z23, Z23
 	VPSRLQ      $0x3f, Z20, Z24
 	VPTERNLOGQ  $0xca, Z1, Z2, Z24
 	VCMPPD      $0x11, Z24, Z23, K1
 	VMULPD      Z20, Z0, Z20
-	VADDPD      Z20, Z16, K1, Z16
+	VADDPD      Z20, Z13, K1, Z13
 	VMULPD      Z21, Z0, Z20
-	VADDPD      Z20, Z17, K1, Z17
+	VADDPD      Z20, Z14, K1, Z14
 	VMULPD      Z22, Z0, Z20
-	VADDPD      Z20, Z18, K1, Z18
-	VPADDQ      Z19, Z15, K1, Z15
+	VADDPD      Z20, Z15, K1, Z15
+	VPADDQ      Z3, Z19, K1, Z19
 	ADDQ        $+768, DI
 	CMPQ        DI, SI
 	JNE         point32
 	VMOVUPS     laneCounts_left+0(DX), Z20
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z20, Z20
 	VMOVUPS     Z20, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z3, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z16, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z20, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z20
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z20, Z20
 	VMOVUPS     Z20, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z7, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z17, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z20, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6268,7 +6316,7 @@ point32:
 	VMOVUPS     laneCounts_left+128(DX), Z20
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z20, Z20
 	VMOVUPS     Z20, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z11, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z18, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z20, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6277,7 +6325,7 @@ point32:
 	VMOVUPS     laneCounts_left+192(DX), Z20
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z20, Z20
 	VMOVUPS     Z20, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z15, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z19, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z20, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6290,59 +6338,59 @@ point32:
 
 done33:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
 	VMOVUPS Z5, 256(CX)
 	VMOVUPS Z6, 512(CX)
-	VMOVUPS Z7, laneCounts_updates+64(DX)
-	VMOVUPS Z8, 64(CX)
-	VMOVUPS Z9, 320(CX)
-	VMOVUPS Z10, 576(CX)
-	VMOVUPS Z11, laneCounts_updates+128(DX)
-	VMOVUPS Z12, 128(CX)
-	VMOVUPS Z13, 384(CX)
-	VMOVUPS Z14, 640(CX)
-	VMOVUPS Z15, laneCounts_updates+192(DX)
-	VMOVUPS Z16, 192(CX)
-	VMOVUPS Z17, 448(CX)
-	VMOVUPS Z18, 704(CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 320(CX)
+	VMOVUPS Z9, 576(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 384(CX)
+	VMOVUPS Z12, 640(CX)
+	VMOVUPS Z13, 192(CX)
+	VMOVUPS Z14, 448(CX)
+	VMOVUPS Z15, 704(CX)
+	VMOVUPS Z16, laneCounts_updates+0(DX)
+	VMOVUPS Z17, laneCounts_updates+64(DX)
+	VMOVUPS Z18, laneCounts_updates+128(DX)
+	VMOVUPS Z19, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 
 other30:
 	CMPQ         BX, $+4
 	JNE          other34
-	VMOVUPS      laneCounts_updates+0(DX), Z3
+	VPBROADCASTQ all0000000000000001<>+0(SB), Z3
 	VMOVUPS      (CX), Z4
 	VMOVUPS      256(CX), Z5
 	VMOVUPS      512(CX), Z6
 	VMOVUPS      768(CX), Z7
-	VMOVUPS      laneCounts_updates+64(DX), Z8
-	VMOVUPS      64(CX), Z9
-	VMOVUPS      320(CX), Z10
-	VMOVUPS      576(CX), Z11
-	VMOVUPS      832(CX), Z12
-	VMOVUPS      laneCounts_updates+128(DX), Z13
-	VMOVUPS      128(CX), Z14
-	VMOVUPS      384(CX), Z15
-	VMOVUPS      640(CX), Z16
-	VMOVUPS      896(CX), Z17
-	VMOVUPS      laneCounts_updates+192(DX), Z18
-	VMOVUPS      192(CX), Z19
-	VMOVUPS      448(CX), Z20
-	VMOVUPS      704(CX), Z21
-	VMOVUPS      960(CX), Z22
-	VPBROADCASTQ all0000000000000001<>+0(SB), Z23
+	VMOVUPS      64(CX), Z8
+	VMOVUPS      320(CX), Z9
+	VMOVUPS      576(CX), Z10
+	VMOVUPS      832(CX), Z11
+	VMOVUPS      128(CX), Z12
+	VMOVUPS      384(CX), Z13
+	VMOVUPS      640(CX), Z14
+	VMOVUPS      896(CX), Z15
+	VMOVUPS      192(CX), Z16
+	VMOVUPS      448(CX), Z17
+	VMOVUPS      704(CX), Z18
+	VMOVUPS      960(CX), Z19
+	VMOVUPS      laneCounts_updates+0(DX), Z20
+	VMOVUPS      laneCounts_updates+64(DX), Z21
+	VMOVUPS      laneCounts_updates+128(DX), Z22
+	VMOVUPS      laneCounts_updates+192(DX), Z23
 	MOVQ         epochs+8(FP), BX
 	MOVQ         Lanes_signed+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Lanes_signed+0(AX), SI
 
 epoch35:
-	VMOVUPS Z3, laneCounts_before+0(DX)
-	VMOVUPS Z8, laneCounts_before+64(DX)
-	VMOVUPS Z13, laneCounts_before+128(DX)
-	VMOVUPS Z18, laneCounts_before+192(DX)
+	VMOVUPS Z20, laneCounts_before+0(DX)
+	VMOVUPS Z21, laneCounts_before+64(DX)
+	VMOVUPS Z22, laneCounts_before+128(DX)
+	VMOVUPS Z23, laneCounts_before+192(DX)
 	MOVQ    Lanes_signed+0(AX), DI
 
 point36:
@@ -6368,90 +6416,90 @@ point36:
 	VADDPD      Z24, Z6, K1, Z6
 	VMULPD      Z27, Z0, Z24
 	VADDPD      Z24, Z7, K1, Z7
-	VPADDQ      Z23, Z3, K1, Z3
+	VPADDQ      Z3, Z20, K1, Z20
 	VMOVUPS     64(DI), Z24
 	VMOVUPS     320(DI), Z25
 	VMOVUPS     576(DI), Z26
 	VMOVUPS     832(DI), Z27
-	VMULPD      Z24, Z9, Z28
-	VMULPD      Z25, Z10, Z29
+	VMULPD      Z24, Z8, Z28
+	VMULPD      Z25, Z9, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z26, Z11, Z29
+	VMULPD      Z26, Z10, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z27, Z12, Z29
+	VMULPD      Z27, Z11, Z29
 	VADDPD      Z29, Z28, Z28
 	VPSRLQ      $0x3f, Z24, Z29
 	VPTERNLOGQ  $0xca, Z1, Z2, Z29
 	VCMPPD      $0x11, Z29, Z28, K1
 	VMULPD      Z24, Z0, Z24
-	VADDPD      Z24, Z9, K1, Z9
+	VADDPD      Z24, Z8, K1, Z8
 	VMULPD      Z25, Z0, Z24
-	VADDPD      Z24, Z10, K1, Z10
+	VADDPD      Z24, Z9, K1, Z9
 	VMULPD      Z26, Z0, Z24
-	VADDPD      Z24, Z11, K1, Z11
+	VADDPD      Z24, Z10, K1, Z10
 	VMULPD      Z27, Z0, Z24
-	VADDPD      Z24, Z12, K1, Z12
-	VPADDQ      Z23, Z8, K1, Z8
+	VADDPD      Z24, Z11, K1, Z11
+	VPADDQ      Z3, Z21, K1, Z21
 	VMOVUPS     128(DI), Z24
 	VMOVUPS     384(DI), Z25
 	VMOVUPS     640(DI), Z26
 	VMOVUPS     896(DI), Z27
-	VMULPD      Z24, Z14, Z28
-	VMULPD      Z25, Z15, Z29
+	VMULPD      Z24, Z12, Z28
+	VMULPD      Z25, Z13, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z26, Z16, Z29
+	VMULPD      Z26, Z14, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z27, Z17, Z29
+	VMULPD      Z27, Z15, Z29
 	VADDPD      Z29, Z28, Z28
 	VPSRLQ      $0x3f, Z24, Z29
 	VPTERNLOGQ  $0xca, Z1, Z2, Z29
 	VCMPPD      $0x11, Z29, Z28, K1
 	VMULPD      Z24, Z0, Z24
-	VADDPD      Z24, Z14, K1, Z14
+	VADDPD      Z24, Z12, K1, Z12
 	VMULPD      Z25, Z0, Z24
-	VADDPD      Z24, Z15, K1, Z15
+	VADDPD      Z24, Z13, K1, Z13
 	VMULPD      Z26, Z0, Z24
-	VADDPD      Z24, Z16, K1, Z16
+	VADDPD      Z24, Z14, K1, Z14
 	VMULPD      Z27, Z0, Z24
-	VADDPD      Z24, Z17, K1, Z17
-	VPADDQ      Z23, Z13, K1, Z13
+	VADDPD      Z24, Z15, K1, Z15
+	VPADDQ      Z3, Z22, K1, Z22
 	VMOVUPS     192(DI), Z24
 	VMOVUPS     448(DI), Z25
 	VMOVUPS     704(DI), Z26
 	VMOVUPS     960(DI), Z27
-	VMULPD      Z24, Z19, Z28
-	VMULPD      Z25, Z20, Z29
+	VMULPD      Z24, Z16, Z28
+	VMULPD      Z25, Z17, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z26, Z21, Z29
+	VMULPD      Z26, Z18, Z29
 	VADDPD      Z29, Z28, Z28
-	VMULPD      Z27, Z22, Z29
+	VMULPD      Z27, Z19, Z29
 	VADDPD      Z29, Z28, Z28
 	VPSRLQ      $0x3f, Z24, Z29
 	VPTERNLOGQ  $0xca, Z1, Z2, Z29
 	VCMPPD      $0x11, Z29, Z28, K1
 	VMULPD      Z24, Z0, Z24
-	VADDPD      Z24, Z19, K1, Z19
+	VADDPD      Z24, Z16, K1, Z16
 	VMULPD      Z25, Z0, Z24
-	VADDPD      Z24, Z20, K1, Z20
+	VADDPD      Z24, Z17, K1, Z17
 	VMULPD      Z26, Z0, Z24
-	VADDPD      Z24, Z21, K1, Z21
+	VADDPD      Z24, Z18, K1, Z18
 	VMULPD      Z27, Z0, Z24
-	VADDPD      Z24, Z22, K1, Z22
-	VPADDQ      Z23, Z18, K1, Z18
+	VADDPD      Z24, Z19, K1, Z19
+	VPADDQ      Z3, Z23, K1, Z23
 	ADDQ        $+1024, DI
 	CMPQ        DI, SI
 	JNE         point36
 	VMOVUPS     laneCounts_left+0(DX), Z24
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z24, Z24
 	VMOVUPS     Z24, laneCounts_left+0(DX)
-	VPCMPQ      $0x00, laneCounts_before+0(DX), Z3, K1
+	VPCMPQ      $0x00, laneCounts_before+0(DX), Z20, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z24, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, DI
 	VMOVUPS     laneCounts_left+64(DX), Z24
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z24, Z24
 	VMOVUPS     Z24, laneCounts_left+64(DX)
-	VPCMPQ      $0x00, laneCounts_before+64(DX), Z8, K1
+	VPCMPQ      $0x00, laneCounts_before+64(DX), Z21, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z24, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6460,7 +6508,7 @@ point36:
 	VMOVUPS     laneCounts_left+128(DX), Z24
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z24, Z24
 	VMOVUPS     Z24, laneCounts_left+128(DX)
-	VPCMPQ      $0x00, laneCounts_before+128(DX), Z13, K1
+	VPCMPQ      $0x00, laneCounts_before+128(DX), Z22, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z24, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6469,7 +6517,7 @@ point36:
 	VMOVUPS     laneCounts_left+192(DX), Z24
 	VPSUBQ.BCST all0000000000000001<>+0(SB), Z24, Z24
 	VMOVUPS     Z24, laneCounts_left+192(DX)
-	VPCMPQ      $0x00, laneCounts_before+192(DX), Z18, K1
+	VPCMPQ      $0x00, laneCounts_before+192(DX), Z23, K1
 	VPCMPQ.BCST $0x00, all0000000000000000<>+0(SB), Z24, K2
 	KORB        K2, K1, K1
 	KMOVB       K1, R8
@@ -6482,26 +6530,26 @@ point36:
 
 done37:
 	MOVQ    DI, ret+16(FP)
-	VMOVUPS Z3, laneCounts_updates+0(DX)
 	VMOVUPS Z4, (CX)
 	VMOVUPS Z5, 256(CX)
 	VMOVUPS Z6, 512(CX)
 	VMOVUPS Z7, 768(CX)
-	VMOVUPS Z8, laneCounts_updates+64(DX)
-	VMOVUPS Z9, 64(CX)
-	VMOVUPS Z10, 320(CX)
-	VMOVUPS Z11, 576(CX)
-	VMOVUPS Z12, 832(CX)
-	VMOVUPS Z13, laneCounts_updates+128(DX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 384(CX)
-	VMOVUPS Z16, 640(CX)
-	VMOVUPS Z17, 896(CX)
-	VMOVUPS Z18, laneCounts_updates+192(DX)
-	VMOVUPS Z19, 192(CX)
-	VMOVUPS Z20, 448(CX)
-	VMOVUPS Z21, 704(CX)
-	VMOVUPS Z22, 960(CX)
+	VMOVUPS Z8, 64(CX)
+	VMOVUPS Z9, 320(CX)
+	VMOVUPS Z10, 576(CX)
+	VMOVUPS Z11, 832(CX)
+	VMOVUPS Z12, 128(CX)
+	VMOVUPS Z13, 384(CX)
+	VMOVUPS Z14, 640(CX)
+	VMOVUPS Z15, 896(CX)
+	VMOVUPS Z16, 192(CX)
+	VMOVUPS Z17, 448(CX)
+	VMOVUPS Z18, 704(CX)
+	VMOVUPS Z19, 960(CX)
+	VMOVUPS Z20, laneCounts_updates+0(DX)
+	VMOVUPS Z21, laneCounts_updates+64(DX)
+	VMOVUPS Z22, laneCounts_updates+128(DX)
+	VMOVUPS Z23, laneCounts_updates+192(DX)
 	VZEROUPPER
 	RET
 

@@ -1,15 +1,17 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 
 	"github.com/neurosweep/neurosweep/kernels/gen/vec"
 )
 
+// As in kernels/perceptron.
 const (
-	// heldWeights is the most weights that AVX-512 keeps in registers for all lanes.
-	heldWeights = 4
-	mostLanes   = 48 // perceptron.MostLanes
+	mostLanes = 48
+	fewLanes  = 16
 )
 
 // lanes writes trainLanes.
@@ -25,22 +27,21 @@ func trainLanes(w *vec.Writer) {
 	l := lanes{Writer: w, args: w.Arg("l"), size: groupBytes}
 	l.weights, l.counts = w.Word(l.field("weights")), w.Word(l.field("counts"))
 	l.rule = loadRule(w, l.field("rule"))
-	width, scaled := w.Word(l.field("width")), w.NewLabel("scaled")
+	width, scaled, usual := w.Word(l.field("width")), w.NewLabel("scaled"), w.NewLabel("usual")
 
-	if w.AVX512() {
-		usual, most := w.NewLabel("usual"), l
-		w.CMPQ(l.field("count"), vec.Imm(mostLanes))
-		w.JNE(usual)
-		most.size = 8 * mostLanes
-		most.unrolled(3, true)
-		w.Return()
-		w.Here(usual)
-	}
+	special, lanes := l, vec.ByWidth(w, fewLanes, mostLanes)
+	special.size = 8 * lanes
+	w.CMPQ(l.field("count"), vec.Imm(lanes))
+	w.JNE(usual)
+	special.unrolled(3, true)
+	w.Return()
+	w.Here(usual)
+
 	one := w.GP64()
 	w.MOVQ(operand.U64(0x3ff<<52), one)
 	w.CMPQ(l.field("rule"), one)
 	w.JNE(scaled)
-	specialise(w, width, heldWeights, func(n int) { l.unrolled(n, true) })
+	specialise(w, width, 4, func(n int) { l.unrolled(n, true) })
 	w.Here(scaled)
 	specialise(w, width, maxNarrow, func(n int) { l.unrolled(n, false) })
 	l.looped(width)
@@ -59,56 +60,94 @@ func (l lanes) at(base vec.GP, k, v int) vec.Mem { return vec.At(base, k*l.size+
 // addIf adds to a register, or to a vector in memory, in the chosen lanes.
 func addIf(ops vec.Lanes, w *vec.Writer, m vec.Mask, to, step vec.Op) {
 	sum := ops.Reg(to)
-	if w.AVX512() {
-		ops.If(m).Add(sum, sum, step)
-	} else {
+	at, stored := to.(vec.Mem)
+	if stored && !w.AVX512() {
 		ops.Add(sum, sum, ops.And(nil, m, step))
+	} else {
+		ops.If(m).Add(sum, sum, step) // AVX2 blends, which is slower but waits less for the mask
 	}
-	if at, stored := to.(vec.Mem); stored {
+	if stored {
 		ops.Store(at, sum)
 	}
 }
 
+// countIf adds one in the chosen lanes. On AVX2 their mask is -1.
+func (l lanes) countIf(m vec.Mask, count, one vec.Op) {
+	if l.AVX512() {
+		addIf(l.I64, l.Writer, m, count, one)
+		return
+	}
+	l.I64.Store(count.(vec.Mem), l.I64.Sub(nil, count, m))
+}
+
+// hold keeps vectors of memory in registers during the body.
+func (l lanes) hold(body func(), state ...[]vec.Op) {
+	var homes []vec.Mem
+	for _, values := range state {
+		for i, home := range values {
+			homes, values[i] = append(homes, home.(vec.Mem)), l.F64.Reg(home)
+		}
+	}
+	body()
+	for i, register := range slices.Concat(state...) {
+		l.F64.Store(homes[i], register.(vec.Vec))
+	}
+}
+
+// spill moves a register to the stack.
+func (l lanes) spill(register vec.Op) vec.Op {
+	at := l.AllocLocal(l.Bytes)
+	l.F64.Store(at, register.(vec.Vec))
+	return at
+}
+
 // unrolled is the kernel for n weights.
 func (l lanes) unrolled(n int, unitRate bool) {
-	f, held := l.F64, l.AVX512() && n <= heldWeights
-	homes := map[vec.Op]vec.Mem{}
-	var state []vec.Op
-	place := func(at vec.Mem) vec.Op {
-		if !held {
-			return at
-		}
-		register := f.Reg(at)
-		homes[register], state = at, append(state, register)
-		return register
-	}
+	f, tight := l.F64, !l.AVX512() && l.size == 8*fewLanes // the weights take 12 of 16 registers
 	weights, updates := make([][]vec.Op, l.vectors()), make([]vec.Op, l.vectors())
 	for v := range weights {
-		updates[v] = place(l.count("updates", v))
+		updates[v] = l.count("updates", v)
 		for k := range n {
-			weights[v] = append(weights[v], place(l.at(l.weights, k, v)))
+			weights[v] = append(weights[v], l.at(l.weights, k, v))
 		}
 	}
-	one := l.I64.Reg(l.I64.Const(1))
-	l.epochs(updates, func(point vec.GP) {
-		for v := range weights {
-			var inputs []vec.Op
-			for k := range n {
-				inputs = append(inputs, f.Reg(l.at(point, k, v)))
+	if tight {
+		l.rule.negative = l.spill(l.rule.negative)
+	}
+	one := l.I64.Const(1)
+	if l.AVX512() {
+		one = l.I64.Reg(one)
+	}
+	visit := func(point vec.GP, v int) {
+		var inputs []vec.Op
+		for k := range n {
+			if inputs = append(inputs, l.at(point, k, v)); k == 0 || !tight {
+				inputs[k] = f.Reg(inputs[k])
 			}
-			wrong := l.rule.mistakes(margin(l.Writer, weights[v], inputs), inputs[0])
-			for k, step := range inputs {
-				if !unitRate {
-					step = f.Mul(nil, l.rule.rate, step)
-				}
-				addIf(f, l.Writer, wrong, weights[v][k], step)
-			}
-			addIf(l.I64, l.Writer, wrong, updates[v], one)
 		}
-		l.ADDQ(vec.Imm(n*l.size), point)
-	})
-	for _, register := range state {
-		f.Store(homes[register], register.(vec.Vec))
+		wrong := l.rule.mistakes(margin(l.Writer, weights[v], inputs), inputs[0])
+		for k, step := range inputs {
+			if !unitRate {
+				step = f.Mul(nil, l.rule.rate, step)
+			}
+			addIf(f, l.Writer, wrong, weights[v][k], step)
+		}
+		l.countIf(wrong, updates[v], one)
+	}
+	train := func() {
+		l.epochs(updates, vec.Imm(n*l.size), func(point vec.GP) {
+			for v := range weights {
+				visit(point, v)
+			}
+		})
+	}
+	switch {
+	case tight:
+		l.hold(train, weights...)
+	case l.AVX512() && n <= 4:
+		l.hold(train, append(weights, updates)...)
+	default:
+		train()
 	}
 }
 
@@ -120,7 +159,7 @@ func (l lanes) looped(width vec.GP) {
 	for v := range updates {
 		updates[v] = l.count("updates", v)
 	}
-	l.epochs(updates, func(point vec.GP) {
+	l.epochs(updates, size, func(point vec.GP) {
 		eachWeight := func(from int, body func(v int, weight, input vec.Mem)) {
 			offset, loop := l.GP64(), l.NewLabel("weight")
 			l.MOVQ(operand.U32(from*l.size), offset)
@@ -139,18 +178,16 @@ func (l lanes) looped(width vec.GP) {
 		eachWeight(1, func(v int, weight, input vec.Mem) { f.Add(sums[v], sums[v], f.Mul(nil, weight, input)) })
 		for v := range sums {
 			wrong[v] = l.rule.mistakes(sums[v], l.at(point, 0, v))
-			addIf(l.I64, l.Writer, wrong[v], updates[v], l.I64.Const(1))
+			l.countIf(wrong[v], updates[v], l.I64.Const(1))
 		}
 		eachWeight(0, func(v int, weight, input vec.Mem) {
 			addIf(f, l.Writer, wrong[v], weight, f.Mul(nil, l.rule.rate, input))
 		})
-		l.ADDQ(size, point)
 	})
 }
 
-// epochs passes over the points until a live lane ends, and sets the result.
-// The step moves its pointer to the next point.
-func (l lanes) epochs(updates []vec.Op, step func(point vec.GP)) {
+// epochs visits the points, which lie size bytes apart, until a live lane ends. It sets the result.
+func (l lanes) epochs(updates []vec.Op, size vec.Op, visit func(point vec.GP)) {
 	q, budget, end := l.I64, l.Arg("epochs"), l.Word(l.field("signed").Offset(8))
 	epoch, next, done := l.NewLabel("epoch"), l.NewLabel("point"), l.NewLabel("done")
 	l.SHLQ(operand.U8(3), end)
@@ -162,7 +199,8 @@ func (l lanes) epochs(updates []vec.Op, step func(point vec.GP)) {
 	}
 	point := l.Word(l.field("signed"))
 	l.Here(next)
-	step(point)
+	visit(point)
+	l.ADDQ(size, point)
 	l.CMPQ(point, end)
 	l.JNE(next)
 
