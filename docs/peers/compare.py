@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time neurosweep beside its peers in one sitting, and print the tables of docs/performance.md.
+"""Time neurosweep beside its peers in one sitting, and print a table of docs/performance.md.
 
 Run it on an idle Linux machine, with the Python that has the peers' packages.
 """
@@ -7,6 +7,7 @@ Run it on an idle Linux machine, with the Python that has the peers' packages.
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -18,34 +19,19 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 HERE = Path(__file__).resolve().parent
-PLANE = " ".join(map(str, range(2, 21)))
-LEVELS = ("avx512", "avx2", "portable")
+LEVELS = {"avx512": "AVX-512", "avx2": "AVX2", "portable": "Portable"}
 
 
 @dataclass
 class Workload:
-    name: str
+    file: Path
     peer: str
     command: str
+    name: str
 
 
-WORKLOADS = [
-    Workload("P1", "Numba", f"perceptron_peer.py numba --points {PLANE} --runs 5000"),
-    Workload("P2", "Numba", "perceptron_peer.py numba --points 100 --labels teacher --runs 100000"),
-    Workload("P3", "Numba", "perceptron_peer.py numba --points 500 --dims 50 --inputs gaussian --labels teacher --runs 3000"),
-    Workload("S1", "NNLS", f"perceptron_peer.py nnls --points {PLANE} --runs 8000"),
-    Workload("S2", "NNLS", "perceptron_peer.py nnls --points 22 --dims 10 --inputs gaussian --runs 50000"),
-    Workload("S3", "NNLS", "perceptron_peer.py nnls --points 102 --dims 50 --inputs gaussian --runs 3000"),
-    Workload("S4", "NNLS", "perceptron_peer.py nnls --points 402 --dims 200 --inputs gaussian --runs 150"),
-    Workload("L1", "Brian2", "brian2_peer.py population --repeat 3"),
-    Workload("L2", "Brian2", "brian2_peer.py noisy --neurons 100000"),
-    Workload("N1", "Brian2", "brian2_peer.py cuba --repeat 3"),
-    Workload("N2", "Brian2", "brian2_peer.py coba --repeat 3"),
-    Workload("N3", "Brian2", "brian2_peer.py brunel --repeat 3"),
-    Workload("hopfield", "Numba, matrix", "hopfield_peer.py matrix --runs 1000"),
-    Workload("hopfield", "Numba, overlaps", "hopfield_peer.py overlaps --runs 10000"),
-    Workload("stdp", "Brian2", "stdp_peer.py --repeat 3"),
-]
+def workloads_of(file: Path) -> list[Workload]:
+    return [Workload(file, *found) for found in re.findall(r"# (.+): (\w+\.py.*)\n +([\w-]+):", file.read_text())]
 
 
 def on_cores(count: int, command: list[str], **variables: str) -> str:
@@ -55,24 +41,28 @@ def on_cores(count: int, command: list[str], **variables: str) -> str:
 
 
 def peer_rate(workload: Workload) -> float:
-    """Runs a second, without start-up, compilation or construction."""
+    """Runs a second, without start-up, compilation or construction: the median of three."""
     script, *arguments = workload.command.split()
-    repeats = 1 if workload.peer == "Brian2" else 3  # Brian2's scripts repeat the compiled program themselves
-    reports = [json.loads(on_cores(1, [sys.executable, str(HERE / script), *arguments])) for _ in range(repeats)]
-    return statistics.median(report.get("runs_per_s") or 1 / report["loop_s"] for report in reports)
+    command = [sys.executable, str(HERE / script), *arguments]
+    if workload.peer == "Brian2":
+        return 1 / json.loads(on_cores(1, [*command, "--repeat", "3"]))["loop_s"]
+    return statistics.median(json.loads(on_cores(1, command))["runs_per_s"] for _ in range(3))
 
 
-def own_rate(program: Path, name: str, level: str, cores: int) -> float:
+def own_rate(program: Path, workload: Workload, level: str, cores: int) -> float:
     """Runs a second of the whole process: the median of five, or of as many as start within three seconds."""
     rates: list[float] = []
     deadline = time.perf_counter() + 3
     while len(rates) < 5 and time.perf_counter() < deadline:
         with tempfile.TemporaryDirectory() as out:
-            command = [str(program), "run", str(HERE / "workloads.yaml"), "--only", name, "--out", out, "--quiet", "--no-report"]
+            command = [str(program), "run", str(workload.file), "--only", workload.name, "--out", out, "--quiet", "--no-report"]
             start = time.perf_counter()
             on_cores(cores, command, NEUROSWEEP_ISA=level)
             seconds = time.perf_counter() - start
-            rates.append(sum(pq.read_table(Path(out, name, "summary.parquet"))["runs"].to_pylist()) / seconds)
+            summary = pq.read_table(Path(out, workload.name, "summary.parquet")).to_pydict()
+        if "ns_per_neuron_mean" in summary:  # integrators also solves for a reference, so it times its own steps
+            seconds = summary["ns_per_neuron_mean"][0] * summary["neurons"][0] / 1e9
+        rates.append(sum(summary["runs"]) / seconds)
     return statistics.median(rates)
 
 
@@ -83,20 +73,24 @@ def per_run(rate: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=HERE / "workloads.yaml")
     parser.add_argument("names", nargs="*", help="workloads to time; all by default")
-    names = parser.parse_args().names
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         program = Path(directory, "neurosweep")
         subprocess.run(["go", "build", "-o", str(program), "./cmd/neurosweep"], cwd=HERE.parent.parent, check=True)
-        print(on_cores(1, [str(program), "version"]))
-        print("| Workload | Peer | Peer, a run | neurosweep, a run | AVX-512 | AVX2 | Portable | Two cores over one |")
-        print("|---|---|--:|--:|--:|--:|--:|--:|")
-        for workload in WORKLOADS:
-            if names and workload.name not in names:
+        version = on_cores(1, [str(program), "version"])
+        best = next(i for i, level in enumerate(LEVELS) if f"instruction set: {level}" in version)
+        levels = list(LEVELS)[best:]
+        print(version)
+        print(f"| Workload | Peer | Peer, a run | Ours, a run | {' | '.join(LEVELS[level] for level in levels)} | Two cores over one |")
+        print("|---|---|" + "--:|" * (len(levels) + 3))
+        for workload in workloads_of(args.file):
+            if args.names and workload.name not in args.names:
                 continue
             peer = peer_rate(workload)
-            own = [own_rate(program, workload.name, level, 1) for level in LEVELS]
-            scaling = own_rate(program, workload.name, LEVELS[0], 2) / own[0]
+            own = [own_rate(program, workload, level, 1) for level in levels]
+            scaling = own_rate(program, workload, levels[0], 2) / own[0]
             ratios = " | ".join(f"{rate / peer:.3g}×" for rate in own)
             print(f"| {workload.name} | {workload.peer} | {per_run(peer)} | {per_run(own[0])} | {ratios} | {scaling:.2f} |", flush=True)
 

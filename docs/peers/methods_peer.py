@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
-"""Time Brian2's integration methods in C++ standalone mode and print one JSON line.
+"""Time one of Brian2's integration methods in C++ standalone mode, and print one JSON line.
 
-Each method steps its own population in one compiled program, on one thread.
-`neuron_steps_per_s` maps a method to its speed in the simulation loop alone.
+loop_s is the median time of the simulation loop, on one thread.
 """
 
 import argparse
 import json
 import tempfile
-from pathlib import Path
 
 import brian2 as b2
 import numpy as np
@@ -27,11 +25,11 @@ dh/dt = (0.07*exp(-(v + 65)/20)*(1 - h) - h/(1 + exp(-(v + 35)/10)))/ms : 1
 dn/dt = (0.1*(1 - n)*0.1*(v + 55)/(1 - exp(-(v + 55)/10)) - 0.125*exp(-(v + 65)/80)*n)/ms : 1
 """
 
-# model: (equations, default methods, dt in ms, default seconds)
-MODELS: dict[str, tuple[str, str, float, float]] = {
-    "lif": (LIF.format(sine=""), "exact,euler,rk2,rk4", 0.1, 1.0),
-    "lif-sine": (LIF.format(sine=" + 5*mV*sin(2*pi*40*Hz*t)"), "euler,rk4", 0.1, 1.0),
-    "hh": (HH, "euler,rk2,rk4,exponential_euler", 0.01, 0.01),
+# model: (equations, dt in ms)
+MODELS: dict[str, tuple[str, float]] = {
+    "lif": (LIF.format(sine=""), 0.1),
+    "lif-sine": (LIF.format(sine=" + 5*mV*sin(2*pi*40*Hz*t)"), 0.1),
+    "hh": (HH, 0.01),
 }
 
 
@@ -49,39 +47,25 @@ def population(model: str, method: str, neurons: int) -> b2.Network:
     return b2.Network(cells, b2.SpikeMonitor(cells, record=False))
 
 
-def measure(model: str, methods: list[str], neurons: int, seconds: float, repeat: int) -> dict[str, float]:
-    """Return each method's median neuron-steps per second."""
-    dt = MODELS[model][2]
+def main() -> None:
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("model", choices=MODELS)
+    cli.add_argument("method", help="by Brian2's name")
+    cli.add_argument("--neurons", type=int, default=10000)
+    cli.add_argument("--seconds", type=float, required=True)
+    cli.add_argument("--repeat", type=int, default=1, help="runs of the compiled program")
+    a = cli.parse_args()
     b2.set_device("cpp_standalone", build_on_run=False)
     b2.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j1"]
-    b2.defaultclock.dt = dt * ms
-    for method in methods:
-        population(model, method, neurons).run(seconds * b2.second, namespace={})
-        b2.device.insert_code("main", f'std::ofstream("loop_{method}") << Network::_last_run_time;')
+    b2.defaultclock.dt = MODELS[a.model][1] * ms
+    population(a.model, a.method, a.neurons).run(a.seconds * b2.second, namespace={})
     with tempfile.TemporaryDirectory(prefix="methods_peer_") as directory:
         b2.device.build(directory=directory, run=False)
         loops = []
-        for _ in range(repeat):
+        for _ in range(a.repeat):
             b2.device.run(with_output=False)
-            loops.append([float(Path(directory, f"loop_{method}").read_text()) for method in methods])
-    steps = neurons * round(1000 * seconds / dt)
-    return {method: steps / float(loop) for method, loop in zip(methods, np.median(loops, axis=0), strict=True)}
-
-
-def main() -> None:
-    """Read the command line and print the result."""
-    cli = argparse.ArgumentParser(description=__doc__)
-    cli.add_argument("model", choices=MODELS)
-    cli.add_argument("--methods", help="comma-separated, by Brian2's names")
-    cli.add_argument("--neurons", type=int, default=10000)
-    cli.add_argument("--seconds", type=float)
-    cli.add_argument("--repeat", type=int, default=3, help="runs of the compiled program")
-    a = cli.parse_args()
-    _, methods, dt, seconds = MODELS[a.model]
-    seconds = a.seconds or seconds
-    speeds = measure(a.model, (a.methods or methods).split(","), a.neurons, seconds, a.repeat)
-    workload = {"workload": a.model, "neurons": a.neurons, "seconds": seconds, "dt_ms": dt}
-    print(json.dumps({"simulator": f"brian2 {b2.__version__}", **workload, "neuron_steps_per_s": speeds}))
+            loops.append(b2.device._last_run_time)
+    print(json.dumps({"simulator": f"brian2 {b2.__version__}", **vars(a), "loop_s": float(np.median(loops))}))
 
 
 if __name__ == "__main__":
