@@ -10,9 +10,9 @@ import (
 const (
 	// maxNarrow is the most weights that a scan keeps in registers.
 	maxNarrow = 8
-	// With a mistake in every so many points, a plain loop beats a vector scan
-	// of the plane, which must wait for each update.
-	crowded = 6
+	// With a mistake in every so many points, a plain loop beats a vector scan,
+	// which must wait for each update.
+	crowdedGap = 6
 )
 
 // configureColumns lays out [group][weight][point of the group]. The last

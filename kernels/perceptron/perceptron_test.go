@@ -131,7 +131,7 @@ func drawCase(t *rapid.T, mostPoints int, visits ...Visit) (Config, func(seed in
 		Rate:      rapid.SampledFrom([]float64{1, 0.1}).Draw(t, "rate"),
 		Tie:       rapid.SampledFrom([]Tie{TiePositive, TieNegative, TieMistake}).Draw(t, "tie"),
 		Visit:     rapid.SampledFrom(visits).Draw(t, "visit"),
-		MaxEpochs: rapid.Int64Range(1, 12).Draw(t, "epochs"),
+		MaxEpochs: rapid.OneOf(rapid.Int64Range(1, 12), rapid.Int64Range(33, 36)).Draw(t, "epochs"), // the scan may change after 32
 	}
 	kind := rapid.SampledFrom([]string{"uniform", "gaussian", "integers", "nearties", "tiny", "huge", "extreme", "anysize"}).Draw(t, "inputs")
 	noise := rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "noise")

@@ -44,6 +44,8 @@ type Trainer struct {
 
 	epochs, updates int64
 	converged       bool
+	// crowded is whether mistakes have been frequent, which decides how to scan.
+	crowded bool
 	// picked counts the random picks, and lastUpdate those up to the last mistake.
 	picked, lastUpdate int64
 	// stillWrong is whether the weights are known to make a mistake.
@@ -111,12 +113,10 @@ func (t *Trainer) Advance() (ended bool) {
 func (t *Trainer) advanceInTurn() (ended bool) {
 	epochs := min(t.config.MaxEpochs-t.epochs, 32+t.epochs, int64(1+stepsPerAdvance/(t.points*t.width)))
 	left := epochs
-	switch {
-	case t.width == 3 && t.updates > t.epochs*int64(t.points/crowded):
-		left = scanColumnsGo(t, epochs)
-	case t.scans():
+	if t.scans() {
+		t.crowded = t.updates > t.epochs*int64(t.points/crowdedGap)
 		left = scanColumns(t, epochs)
-	default:
+	} else {
 		for left > 0 && visitRows(t, t.inTurn, math.MaxInt64) > 0 {
 			left--
 		}

@@ -7799,28 +7799,644 @@ done56:
 // Requires: AVX, BMI
 TEXT ·scanColumnsAVX2(SB), $0-24
 	MOVQ         t+0(FP), AX
+	CMPB         Trainer_crowded+0(AX), $0x00
+	JEQ          sparse1
 	MOVQ         Trainer_width+0(AX), CX
 	CMPQ         CX, $+1
-	JNE          other1
+	JNE          other2
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
-	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch2:
-	MOVQ BX, DI
+epoch3:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh3:
+group4:
 	MOVQ $0x00000000, R9
 
-again4:
+point6:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X2
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X3
+	VUCOMISD     X2, X3
+	JLS          right7
+	VPBROADCASTQ (R8)(R9*8), Y2
+	VMULPD       Y2, Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	INCQ         CX
+
+right7:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point6
+	ADDQ $+256, R8
+	CMPQ R8, SI
+	JNE  group4
+	CMPQ CX, DI
+	JEQ  done5
+	DECQ BX
+	JNE  epoch3
+
+done5:
+	VMOVSD X1, (DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other2:
+	CMPQ         CX, $+2
+	JNE          other8
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch9:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group10:
+	MOVQ $0x00000000, R9
+
+point12:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X3
+	VMULSD       256(R8)(R9*8), X2, X4
+	VADDSD       X4, X3, X3
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X4
+	VUCOMISD     X3, X4
+	JLS          right13
+	VPBROADCASTQ (R8)(R9*8), Y3
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y3, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y3
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y3, Y2, Y2
+	INCQ         CX
+
+right13:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point12
+	ADDQ $+512, R8
+	CMPQ R8, SI
+	JNE  group10
+	CMPQ CX, DI
+	JEQ  done11
+	DECQ BX
+	JNE  epoch9
+
+done11:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other8:
+	CMPQ         CX, $+3
+	JNE          other14
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch15:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group16:
+	MOVQ $0x00000000, R9
+
+point18:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X4
+	VMULSD       256(R8)(R9*8), X2, X5
+	VADDSD       X5, X4, X4
+	VMULSD       512(R8)(R9*8), X3, X5
+	VADDSD       X5, X4, X4
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X5
+	VUCOMISD     X4, X5
+	JLS          right19
+	VPBROADCASTQ (R8)(R9*8), Y4
+	VMULPD       Y4, Y0, Y4
+	VADDPD       Y4, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y4
+	VMULPD       Y4, Y0, Y4
+	VADDPD       Y4, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y4
+	VMULPD       Y4, Y0, Y4
+	VADDPD       Y4, Y3, Y3
+	INCQ         CX
+
+right19:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point18
+	ADDQ $+768, R8
+	CMPQ R8, SI
+	JNE  group16
+	CMPQ CX, DI
+	JEQ  done17
+	DECQ BX
+	JNE  epoch15
+
+done17:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other14:
+	CMPQ         CX, $+4
+	JNE          other20
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	VPBROADCASTQ 24(DX), Y4
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch21:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group22:
+	MOVQ $0x00000000, R9
+
+point24:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X5
+	VMULSD       256(R8)(R9*8), X2, X6
+	VADDSD       X6, X5, X5
+	VMULSD       512(R8)(R9*8), X3, X6
+	VADDSD       X6, X5, X5
+	VMULSD       768(R8)(R9*8), X4, X6
+	VADDSD       X6, X5, X5
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X6
+	VUCOMISD     X5, X6
+	JLS          right25
+	VPBROADCASTQ (R8)(R9*8), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y5, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y5, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y5, Y3, Y3
+	VPBROADCASTQ 768(R8)(R9*8), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y5, Y4, Y4
+	INCQ         CX
+
+right25:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point24
+	ADDQ $+1024, R8
+	CMPQ R8, SI
+	JNE  group22
+	CMPQ CX, DI
+	JEQ  done23
+	DECQ BX
+	JNE  epoch21
+
+done23:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other20:
+	CMPQ         CX, $+5
+	JNE          other26
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	VPBROADCASTQ 24(DX), Y4
+	VPBROADCASTQ 32(DX), Y5
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch27:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group28:
+	MOVQ $0x00000000, R9
+
+point30:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X6
+	VMULSD       256(R8)(R9*8), X2, X7
+	VADDSD       X7, X6, X6
+	VMULSD       512(R8)(R9*8), X3, X7
+	VADDSD       X7, X6, X6
+	VMULSD       768(R8)(R9*8), X4, X7
+	VADDSD       X7, X6, X6
+	VMULSD       1024(R8)(R9*8), X5, X7
+	VADDSD       X7, X6, X6
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X7
+	VUCOMISD     X6, X7
+	JLS          right31
+	VPBROADCASTQ (R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y6, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y6, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y6, Y3, Y3
+	VPBROADCASTQ 768(R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y6, Y4, Y4
+	VPBROADCASTQ 1024(R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y6, Y5, Y5
+	INCQ         CX
+
+right31:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point30
+	ADDQ $+1280, R8
+	CMPQ R8, SI
+	JNE  group28
+	CMPQ CX, DI
+	JEQ  done29
+	DECQ BX
+	JNE  epoch27
+
+done29:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other26:
+	CMPQ         CX, $+6
+	JNE          other32
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	VPBROADCASTQ 24(DX), Y4
+	VPBROADCASTQ 32(DX), Y5
+	VPBROADCASTQ 40(DX), Y6
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch33:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group34:
+	MOVQ $0x00000000, R9
+
+point36:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X7
+	VMULSD       256(R8)(R9*8), X2, X8
+	VADDSD       X8, X7, X7
+	VMULSD       512(R8)(R9*8), X3, X8
+	VADDSD       X8, X7, X7
+	VMULSD       768(R8)(R9*8), X4, X8
+	VADDSD       X8, X7, X7
+	VMULSD       1024(R8)(R9*8), X5, X8
+	VADDSD       X8, X7, X7
+	VMULSD       1280(R8)(R9*8), X6, X8
+	VADDSD       X8, X7, X7
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X8
+	VUCOMISD     X7, X8
+	JLS          right37
+	VPBROADCASTQ (R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y3, Y3
+	VPBROADCASTQ 768(R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y4, Y4
+	VPBROADCASTQ 1024(R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y5, Y5
+	VPBROADCASTQ 1280(R8)(R9*8), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y7, Y6, Y6
+	INCQ         CX
+
+right37:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point36
+	ADDQ $+1536, R8
+	CMPQ R8, SI
+	JNE  group34
+	CMPQ CX, DI
+	JEQ  done35
+	DECQ BX
+	JNE  epoch33
+
+done35:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other32:
+	CMPQ         CX, $+7
+	JNE          other38
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	VPBROADCASTQ 24(DX), Y4
+	VPBROADCASTQ 32(DX), Y5
+	VPBROADCASTQ 40(DX), Y6
+	VPBROADCASTQ 48(DX), Y7
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch39:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group40:
+	MOVQ $0x00000000, R9
+
+point42:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X8
+	VMULSD       256(R8)(R9*8), X2, X9
+	VADDSD       X9, X8, X8
+	VMULSD       512(R8)(R9*8), X3, X9
+	VADDSD       X9, X8, X8
+	VMULSD       768(R8)(R9*8), X4, X9
+	VADDSD       X9, X8, X8
+	VMULSD       1024(R8)(R9*8), X5, X9
+	VADDSD       X9, X8, X8
+	VMULSD       1280(R8)(R9*8), X6, X9
+	VADDSD       X9, X8, X8
+	VMULSD       1536(R8)(R9*8), X7, X9
+	VADDSD       X9, X8, X8
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X9
+	VUCOMISD     X8, X9
+	JLS          right43
+	VPBROADCASTQ (R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y3, Y3
+	VPBROADCASTQ 768(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y4, Y4
+	VPBROADCASTQ 1024(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y5, Y5
+	VPBROADCASTQ 1280(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y6, Y6
+	VPBROADCASTQ 1536(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y8
+	VADDPD       Y8, Y7, Y7
+	INCQ         CX
+
+right43:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point42
+	ADDQ $+1792, R8
+	CMPQ R8, SI
+	JNE  group40
+	CMPQ CX, DI
+	JEQ  done41
+	DECQ BX
+	JNE  epoch39
+
+done41:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	VMOVSD X7, 48(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other38:
+	CMPQ         CX, $+8
+	JNE          other44
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTQ 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	VPBROADCASTQ 24(DX), Y4
+	VPBROADCASTQ 32(DX), Y5
+	VPBROADCASTQ 40(DX), Y6
+	VPBROADCASTQ 48(DX), Y7
+	VPBROADCASTQ 56(DX), Y8
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch45:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group46:
+	MOVQ $0x00000000, R9
+
+point48:
+	MOVQ         (R8)(R9*8), R10
+	VMULSD       (R8)(R9*8), X1, X9
+	VMULSD       256(R8)(R9*8), X2, X10
+	VADDSD       X10, X9, X9
+	VMULSD       512(R8)(R9*8), X3, X10
+	VADDSD       X10, X9, X9
+	VMULSD       768(R8)(R9*8), X4, X10
+	VADDSD       X10, X9, X9
+	VMULSD       1024(R8)(R9*8), X5, X10
+	VADDSD       X10, X9, X9
+	VMULSD       1280(R8)(R9*8), X6, X10
+	VADDSD       X10, X9, X9
+	VMULSD       1536(R8)(R9*8), X7, X10
+	VADDSD       X10, X9, X9
+	VMULSD       1792(R8)(R9*8), X8, X10
+	VADDSD       X10, X9, X9
+	SHRQ         $0x3f, R10
+	VMOVSD       Trainer_rule+8(AX)(R10*8), X10
+	VUCOMISD     X9, X10
+	JLS          right49
+	VPBROADCASTQ (R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y1, Y1
+	VPBROADCASTQ 256(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y2, Y2
+	VPBROADCASTQ 512(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y3, Y3
+	VPBROADCASTQ 768(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y4, Y4
+	VPBROADCASTQ 1024(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y5, Y5
+	VPBROADCASTQ 1280(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y6, Y6
+	VPBROADCASTQ 1536(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y7, Y7
+	VPBROADCASTQ 1792(R8)(R9*8), Y9
+	VMULPD       Y9, Y0, Y9
+	VADDPD       Y9, Y8, Y8
+	INCQ         CX
+
+right49:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point48
+	ADDQ $+2048, R8
+	CMPQ R8, SI
+	JNE  group46
+	CMPQ CX, DI
+	JEQ  done47
+	DECQ BX
+	JNE  epoch45
+
+done47:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	VMOVSD X7, 48(DX)
+	VMOVSD X8, 56(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other44:
+sparse1:
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+1
+	JNE          other50
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Y0
+	VPBROADCASTQ Trainer_rule+8(AX), Y1
+	VPBROADCASTQ Trainer_rule+16(AX), Y2
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch51:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group52:
+	MOVQ $0x00000000, R9
+
+again54:
 	VMOVUPS      (R8), Y4
 	VMULPD       Y4, Y3, Y5
 	VBLENDVPD    Y4, Y2, Y1, Y4
@@ -7876,54 +8492,54 @@ again4:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next5
+	JEQ          right55
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y4
 	VMULPD       Y4, Y0, Y4
 	VADDPD       Y4, Y3, Y3
-	INCQ         BX
-	JMP          again4
+	INCQ         CX
+	JMP          again54
 
-next5:
+right55:
 	ADDQ $+256, R8
 	CMPQ R8, SI
-	JNE  fresh3
-	CMPQ BX, DI
-	JEQ  done6
-	DECQ DX
-	JNE  epoch2
+	JNE  group52
+	CMPQ CX, DI
+	JEQ  done53
+	DECQ BX
+	JNE  epoch51
 
-done6:
-	VMOVSD X3, (CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done53:
+	VMOVSD X3, (DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other1:
+other50:
 	CMPQ         CX, $+2
-	JNE          other7
+	JNE          other56
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch8:
-	MOVQ BX, DI
+epoch57:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh9:
+group58:
 	MOVQ $0x00000000, R9
 
-again10:
+again60:
 	VMOVUPS      (R8), Y5
 	VMULPD       Y5, Y3, Y6
 	VMULPD       256(R8), Y4, Y7
@@ -7995,7 +8611,7 @@ again10:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next11
+	JEQ          right61
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y5
@@ -8004,50 +8620,50 @@ again10:
 	VPBROADCASTQ 256(R8)(R10*8), Y5
 	VMULPD       Y5, Y0, Y5
 	VADDPD       Y5, Y4, Y4
-	INCQ         BX
-	JMP          again10
+	INCQ         CX
+	JMP          again60
 
-next11:
+right61:
 	ADDQ $+512, R8
 	CMPQ R8, SI
-	JNE  fresh9
-	CMPQ BX, DI
-	JEQ  done12
-	DECQ DX
-	JNE  epoch8
+	JNE  group58
+	CMPQ CX, DI
+	JEQ  done59
+	DECQ BX
+	JNE  epoch57
 
-done12:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done59:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other7:
+other56:
 	CMPQ         CX, $+3
-	JNE          other13
+	JNE          other62
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch14:
-	MOVQ BX, DI
+epoch63:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh15:
+group64:
 	MOVQ $0x00000000, R9
 
-again16:
+again66:
 	VMOVUPS      (R8), Y6
 	VMULPD       Y6, Y3, Y7
 	VMULPD       256(R8), Y4, Y8
@@ -8135,7 +8751,7 @@ again16:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next17
+	JEQ          right67
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y6
@@ -8147,52 +8763,52 @@ again16:
 	VPBROADCASTQ 512(R8)(R10*8), Y6
 	VMULPD       Y6, Y0, Y6
 	VADDPD       Y6, Y5, Y5
-	INCQ         BX
-	JMP          again16
+	INCQ         CX
+	JMP          again66
 
-next17:
+right67:
 	ADDQ $+768, R8
 	CMPQ R8, SI
-	JNE  fresh15
-	CMPQ BX, DI
-	JEQ  done18
-	DECQ DX
-	JNE  epoch14
+	JNE  group64
+	CMPQ CX, DI
+	JEQ  done65
+	DECQ BX
+	JNE  epoch63
 
-done18:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done65:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other13:
+other62:
 	CMPQ         CX, $+4
-	JNE          other19
+	JNE          other68
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	VPBROADCASTQ 24(CX), Y6
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	VPBROADCASTQ 24(DX), Y6
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch20:
-	MOVQ BX, DI
+epoch69:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh21:
+group70:
 	MOVQ $0x00000000, R9
 
-again22:
+again72:
 	VMOVUPS      (R8), Y7
 	VMULPD       Y7, Y3, Y8
 	VMULPD       256(R8), Y4, Y9
@@ -8296,7 +8912,7 @@ again22:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next23
+	JEQ          right73
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y7
@@ -8311,54 +8927,54 @@ again22:
 	VPBROADCASTQ 768(R8)(R10*8), Y7
 	VMULPD       Y7, Y0, Y7
 	VADDPD       Y7, Y6, Y6
-	INCQ         BX
-	JMP          again22
+	INCQ         CX
+	JMP          again72
 
-next23:
+right73:
 	ADDQ $+1024, R8
 	CMPQ R8, SI
-	JNE  fresh21
-	CMPQ BX, DI
-	JEQ  done24
-	DECQ DX
-	JNE  epoch20
+	JNE  group70
+	CMPQ CX, DI
+	JEQ  done71
+	DECQ BX
+	JNE  epoch69
 
-done24:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done71:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other19:
+other68:
 	CMPQ         CX, $+5
-	JNE          other25
+	JNE          other74
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	VPBROADCASTQ 24(CX), Y6
-	VPBROADCASTQ 32(CX), Y7
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	VPBROADCASTQ 24(DX), Y6
+	VPBROADCASTQ 32(DX), Y7
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch26:
-	MOVQ BX, DI
+epoch75:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh27:
+group76:
 	MOVQ $0x00000000, R9
 
-again28:
+again78:
 	VMOVUPS      (R8), Y8
 	VMULPD       Y8, Y3, Y9
 	VMULPD       256(R8), Y4, Y10
@@ -8478,7 +9094,7 @@ again28:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next29
+	JEQ          right79
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y8
@@ -8496,56 +9112,56 @@ again28:
 	VPBROADCASTQ 1024(R8)(R10*8), Y8
 	VMULPD       Y8, Y0, Y8
 	VADDPD       Y8, Y7, Y7
-	INCQ         BX
-	JMP          again28
+	INCQ         CX
+	JMP          again78
 
-next29:
+right79:
 	ADDQ $+1280, R8
 	CMPQ R8, SI
-	JNE  fresh27
-	CMPQ BX, DI
-	JEQ  done30
-	DECQ DX
-	JNE  epoch26
+	JNE  group76
+	CMPQ CX, DI
+	JEQ  done77
+	DECQ BX
+	JNE  epoch75
 
-done30:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done77:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other25:
+other74:
 	CMPQ         CX, $+6
-	JNE          other31
+	JNE          other80
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	VPBROADCASTQ 24(CX), Y6
-	VPBROADCASTQ 32(CX), Y7
-	VPBROADCASTQ 40(CX), Y8
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	VPBROADCASTQ 24(DX), Y6
+	VPBROADCASTQ 32(DX), Y7
+	VPBROADCASTQ 40(DX), Y8
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch32:
-	MOVQ BX, DI
+epoch81:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh33:
+group82:
 	MOVQ $0x00000000, R9
 
-again34:
+again84:
 	VMOVUPS      (R8), Y9
 	VMULPD       Y9, Y3, Y10
 	VMULPD       256(R8), Y4, Y11
@@ -8681,7 +9297,7 @@ again34:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next35
+	JEQ          right85
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y9
@@ -8702,58 +9318,58 @@ again34:
 	VPBROADCASTQ 1280(R8)(R10*8), Y9
 	VMULPD       Y9, Y0, Y9
 	VADDPD       Y9, Y8, Y8
-	INCQ         BX
-	JMP          again34
+	INCQ         CX
+	JMP          again84
 
-next35:
+right85:
 	ADDQ $+1536, R8
 	CMPQ R8, SI
-	JNE  fresh33
-	CMPQ BX, DI
-	JEQ  done36
-	DECQ DX
-	JNE  epoch32
+	JNE  group82
+	CMPQ CX, DI
+	JEQ  done83
+	DECQ BX
+	JNE  epoch81
 
-done36:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done83:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other31:
+other80:
 	CMPQ         CX, $+7
-	JNE          other37
+	JNE          other86
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	VPBROADCASTQ 24(CX), Y6
-	VPBROADCASTQ 32(CX), Y7
-	VPBROADCASTQ 40(CX), Y8
-	VPBROADCASTQ 48(CX), Y9
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	VPBROADCASTQ 24(DX), Y6
+	VPBROADCASTQ 32(DX), Y7
+	VPBROADCASTQ 40(DX), Y8
+	VPBROADCASTQ 48(DX), Y9
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch38:
-	MOVQ BX, DI
+epoch87:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh39:
+group88:
 	MOVQ $0x00000000, R9
 
-again40:
+again90:
 	VMOVUPS      (R8), Y10
 	VMULPD       Y10, Y3, Y11
 	VMULPD       256(R8), Y4, Y12
@@ -8905,7 +9521,7 @@ again40:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next41
+	JEQ          right91
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y10
@@ -8929,60 +9545,60 @@ again40:
 	VPBROADCASTQ 1536(R8)(R10*8), Y10
 	VMULPD       Y10, Y0, Y10
 	VADDPD       Y10, Y9, Y9
-	INCQ         BX
-	JMP          again40
+	INCQ         CX
+	JMP          again90
 
-next41:
+right91:
 	ADDQ $+1792, R8
 	CMPQ R8, SI
-	JNE  fresh39
-	CMPQ BX, DI
-	JEQ  done42
-	DECQ DX
-	JNE  epoch38
+	JNE  group88
+	CMPQ CX, DI
+	JEQ  done89
+	DECQ BX
+	JNE  epoch87
 
-done42:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	VMOVSD X9, 48(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done89:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	VMOVSD X9, 48(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other37:
+other86:
 	CMPQ         CX, $+8
-	JNE          other43
+	JNE          other92
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Y0
 	VPBROADCASTQ Trainer_rule+8(AX), Y1
 	VPBROADCASTQ Trainer_rule+16(AX), Y2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Y3
-	VPBROADCASTQ 8(CX), Y4
-	VPBROADCASTQ 16(CX), Y5
-	VPBROADCASTQ 24(CX), Y6
-	VPBROADCASTQ 32(CX), Y7
-	VPBROADCASTQ 40(CX), Y8
-	VPBROADCASTQ 48(CX), Y9
-	VPBROADCASTQ 56(CX), Y10
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Y3
+	VPBROADCASTQ 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	VPBROADCASTQ 24(DX), Y6
+	VPBROADCASTQ 32(DX), Y7
+	VPBROADCASTQ 40(DX), Y8
+	VPBROADCASTQ 48(DX), Y9
+	VPBROADCASTQ 56(DX), Y10
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch44:
-	MOVQ BX, DI
+epoch93:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh45:
+group94:
 	MOVQ $0x00000000, R9
 
-again46:
+again96:
 	VMOVUPS      (R8), Y11
 	VMULPD       Y11, Y3, Y12
 	VMULPD       256(R8), Y4, Y13
@@ -9150,7 +9766,7 @@ again46:
 	SHLQ         $0x1c, R11
 	ORQ          R11, R10
 	ANDNQ        R10, R9, R10
-	JEQ          next47
+	JEQ          right97
 	BLSMSKQ      R10, R9
 	TZCNTQ       R10, R10
 	VPBROADCASTQ (R8)(R10*8), Y11
@@ -9177,33 +9793,33 @@ again46:
 	VPBROADCASTQ 1792(R8)(R10*8), Y11
 	VMULPD       Y11, Y0, Y11
 	VADDPD       Y11, Y10, Y10
-	INCQ         BX
-	JMP          again46
+	INCQ         CX
+	JMP          again96
 
-next47:
+right97:
 	ADDQ $+2048, R8
 	CMPQ R8, SI
-	JNE  fresh45
-	CMPQ BX, DI
-	JEQ  done48
-	DECQ DX
-	JNE  epoch44
+	JNE  group94
+	CMPQ CX, DI
+	JEQ  done95
+	DECQ BX
+	JNE  epoch93
 
-done48:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	VMOVSD X9, 48(CX)
-	VMOVSD X10, 56(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done95:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	VMOVSD X9, 48(DX)
+	VMOVSD X10, 56(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other43:
+other92:
 	VZEROUPPER
 	RET
 
@@ -9211,28 +9827,608 @@ other43:
 // Requires: AVX, BMI
 TEXT ·scanColumnsAVX512(SB), $0-24
 	MOVQ         t+0(FP), AX
+	CMPB         Trainer_crowded+0(AX), $0x00
+	JEQ          sparse1
 	MOVQ         Trainer_width+0(AX), CX
 	CMPQ         CX, $+1
-	JNE          other1
+	JNE          other2
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
-	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch2:
-	MOVQ BX, DI
+epoch3:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh3:
+group4:
 	MOVQ $0x00000000, R9
 
-again4:
+point6:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X2
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X3
+	VUCOMISD    X2, X3
+	JLS         right7
+	VMULPD.BCST (R8)(R9*8), Z0, Z2
+	VADDPD      Z2, Z1, Z1
+	INCQ        CX
+
+right7:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point6
+	ADDQ $+256, R8
+	CMPQ R8, SI
+	JNE  group4
+	CMPQ CX, DI
+	JEQ  done5
+	DECQ BX
+	JNE  epoch3
+
+done5:
+	VMOVSD X1, (DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other2:
+	CMPQ         CX, $+2
+	JNE          other8
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch9:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group10:
+	MOVQ $0x00000000, R9
+
+point12:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X3
+	VMULSD      256(R8)(R9*8), X2, X4
+	VADDSD      X4, X3, X3
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X4
+	VUCOMISD    X3, X4
+	JLS         right13
+	VMULPD.BCST (R8)(R9*8), Z0, Z3
+	VADDPD      Z3, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z3
+	VADDPD      Z3, Z2, Z2
+	INCQ        CX
+
+right13:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point12
+	ADDQ $+512, R8
+	CMPQ R8, SI
+	JNE  group10
+	CMPQ CX, DI
+	JEQ  done11
+	DECQ BX
+	JNE  epoch9
+
+done11:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other8:
+	CMPQ         CX, $+3
+	JNE          other14
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch15:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group16:
+	MOVQ $0x00000000, R9
+
+point18:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X4
+	VMULSD      256(R8)(R9*8), X2, X5
+	VADDSD      X5, X4, X4
+	VMULSD      512(R8)(R9*8), X3, X5
+	VADDSD      X5, X4, X4
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X5
+	VUCOMISD    X4, X5
+	JLS         right19
+	VMULPD.BCST (R8)(R9*8), Z0, Z4
+	VADDPD      Z4, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z4
+	VADDPD      Z4, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z4
+	VADDPD      Z4, Z3, Z3
+	INCQ        CX
+
+right19:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point18
+	ADDQ $+768, R8
+	CMPQ R8, SI
+	JNE  group16
+	CMPQ CX, DI
+	JEQ  done17
+	DECQ BX
+	JNE  epoch15
+
+done17:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other14:
+	CMPQ         CX, $+4
+	JNE          other20
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	VPBROADCASTQ 24(DX), Z4
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch21:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group22:
+	MOVQ $0x00000000, R9
+
+point24:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X5
+	VMULSD      256(R8)(R9*8), X2, X6
+	VADDSD      X6, X5, X5
+	VMULSD      512(R8)(R9*8), X3, X6
+	VADDSD      X6, X5, X5
+	VMULSD      768(R8)(R9*8), X4, X6
+	VADDSD      X6, X5, X5
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X6
+	VUCOMISD    X5, X6
+	JLS         right25
+	VMULPD.BCST (R8)(R9*8), Z0, Z5
+	VADDPD      Z5, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z5
+	VADDPD      Z5, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z5
+	VADDPD      Z5, Z3, Z3
+	VMULPD.BCST 768(R8)(R9*8), Z0, Z5
+	VADDPD      Z5, Z4, Z4
+	INCQ        CX
+
+right25:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point24
+	ADDQ $+1024, R8
+	CMPQ R8, SI
+	JNE  group22
+	CMPQ CX, DI
+	JEQ  done23
+	DECQ BX
+	JNE  epoch21
+
+done23:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other20:
+	CMPQ         CX, $+5
+	JNE          other26
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	VPBROADCASTQ 24(DX), Z4
+	VPBROADCASTQ 32(DX), Z5
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch27:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group28:
+	MOVQ $0x00000000, R9
+
+point30:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X6
+	VMULSD      256(R8)(R9*8), X2, X7
+	VADDSD      X7, X6, X6
+	VMULSD      512(R8)(R9*8), X3, X7
+	VADDSD      X7, X6, X6
+	VMULSD      768(R8)(R9*8), X4, X7
+	VADDSD      X7, X6, X6
+	VMULSD      1024(R8)(R9*8), X5, X7
+	VADDSD      X7, X6, X6
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X7
+	VUCOMISD    X6, X7
+	JLS         right31
+	VMULPD.BCST (R8)(R9*8), Z0, Z6
+	VADDPD      Z6, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z6
+	VADDPD      Z6, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z6
+	VADDPD      Z6, Z3, Z3
+	VMULPD.BCST 768(R8)(R9*8), Z0, Z6
+	VADDPD      Z6, Z4, Z4
+	VMULPD.BCST 1024(R8)(R9*8), Z0, Z6
+	VADDPD      Z6, Z5, Z5
+	INCQ        CX
+
+right31:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point30
+	ADDQ $+1280, R8
+	CMPQ R8, SI
+	JNE  group28
+	CMPQ CX, DI
+	JEQ  done29
+	DECQ BX
+	JNE  epoch27
+
+done29:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other26:
+	CMPQ         CX, $+6
+	JNE          other32
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	VPBROADCASTQ 24(DX), Z4
+	VPBROADCASTQ 32(DX), Z5
+	VPBROADCASTQ 40(DX), Z6
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch33:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group34:
+	MOVQ $0x00000000, R9
+
+point36:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X7
+	VMULSD      256(R8)(R9*8), X2, X8
+	VADDSD      X8, X7, X7
+	VMULSD      512(R8)(R9*8), X3, X8
+	VADDSD      X8, X7, X7
+	VMULSD      768(R8)(R9*8), X4, X8
+	VADDSD      X8, X7, X7
+	VMULSD      1024(R8)(R9*8), X5, X8
+	VADDSD      X8, X7, X7
+	VMULSD      1280(R8)(R9*8), X6, X8
+	VADDSD      X8, X7, X7
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X8
+	VUCOMISD    X7, X8
+	JLS         right37
+	VMULPD.BCST (R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z3, Z3
+	VMULPD.BCST 768(R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z4, Z4
+	VMULPD.BCST 1024(R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z5, Z5
+	VMULPD.BCST 1280(R8)(R9*8), Z0, Z7
+	VADDPD      Z7, Z6, Z6
+	INCQ        CX
+
+right37:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point36
+	ADDQ $+1536, R8
+	CMPQ R8, SI
+	JNE  group34
+	CMPQ CX, DI
+	JEQ  done35
+	DECQ BX
+	JNE  epoch33
+
+done35:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other32:
+	CMPQ         CX, $+7
+	JNE          other38
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	VPBROADCASTQ 24(DX), Z4
+	VPBROADCASTQ 32(DX), Z5
+	VPBROADCASTQ 40(DX), Z6
+	VPBROADCASTQ 48(DX), Z7
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch39:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group40:
+	MOVQ $0x00000000, R9
+
+point42:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X8
+	VMULSD      256(R8)(R9*8), X2, X9
+	VADDSD      X9, X8, X8
+	VMULSD      512(R8)(R9*8), X3, X9
+	VADDSD      X9, X8, X8
+	VMULSD      768(R8)(R9*8), X4, X9
+	VADDSD      X9, X8, X8
+	VMULSD      1024(R8)(R9*8), X5, X9
+	VADDSD      X9, X8, X8
+	VMULSD      1280(R8)(R9*8), X6, X9
+	VADDSD      X9, X8, X8
+	VMULSD      1536(R8)(R9*8), X7, X9
+	VADDSD      X9, X8, X8
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X9
+	VUCOMISD    X8, X9
+	JLS         right43
+	VMULPD.BCST (R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z3, Z3
+	VMULPD.BCST 768(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z4, Z4
+	VMULPD.BCST 1024(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z5, Z5
+	VMULPD.BCST 1280(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z6, Z6
+	VMULPD.BCST 1536(R8)(R9*8), Z0, Z8
+	VADDPD      Z8, Z7, Z7
+	INCQ        CX
+
+right43:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point42
+	ADDQ $+1792, R8
+	CMPQ R8, SI
+	JNE  group40
+	CMPQ CX, DI
+	JEQ  done41
+	DECQ BX
+	JNE  epoch39
+
+done41:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	VMOVSD X7, 48(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other38:
+	CMPQ         CX, $+8
+	JNE          other44
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z1
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTQ 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	VPBROADCASTQ 24(DX), Z4
+	VPBROADCASTQ 32(DX), Z5
+	VPBROADCASTQ 40(DX), Z6
+	VPBROADCASTQ 48(DX), Z7
+	VPBROADCASTQ 56(DX), Z8
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch45:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group46:
+	MOVQ $0x00000000, R9
+
+point48:
+	MOVQ        (R8)(R9*8), R10
+	VMULSD      (R8)(R9*8), X1, X9
+	VMULSD      256(R8)(R9*8), X2, X10
+	VADDSD      X10, X9, X9
+	VMULSD      512(R8)(R9*8), X3, X10
+	VADDSD      X10, X9, X9
+	VMULSD      768(R8)(R9*8), X4, X10
+	VADDSD      X10, X9, X9
+	VMULSD      1024(R8)(R9*8), X5, X10
+	VADDSD      X10, X9, X9
+	VMULSD      1280(R8)(R9*8), X6, X10
+	VADDSD      X10, X9, X9
+	VMULSD      1536(R8)(R9*8), X7, X10
+	VADDSD      X10, X9, X9
+	VMULSD      1792(R8)(R9*8), X8, X10
+	VADDSD      X10, X9, X9
+	SHRQ        $0x3f, R10
+	VMOVSD      Trainer_rule+8(AX)(R10*8), X10
+	VUCOMISD    X9, X10
+	JLS         right49
+	VMULPD.BCST (R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z1, Z1
+	VMULPD.BCST 256(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z2, Z2
+	VMULPD.BCST 512(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z3, Z3
+	VMULPD.BCST 768(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z4, Z4
+	VMULPD.BCST 1024(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z5, Z5
+	VMULPD.BCST 1280(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z6, Z6
+	VMULPD.BCST 1536(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z7, Z7
+	VMULPD.BCST 1792(R8)(R9*8), Z0, Z9
+	VADDPD      Z9, Z8, Z8
+	INCQ        CX
+
+right49:
+	INCQ R9
+	CMPQ R9, $+32
+	JNE  point48
+	ADDQ $+2048, R8
+	CMPQ R8, SI
+	JNE  group46
+	CMPQ CX, DI
+	JEQ  done47
+	DECQ BX
+	JNE  epoch45
+
+done47:
+	VMOVSD X1, (DX)
+	VMOVSD X2, 8(DX)
+	VMOVSD X3, 16(DX)
+	VMOVSD X4, 24(DX)
+	VMOVSD X5, 32(DX)
+	VMOVSD X6, 40(DX)
+	VMOVSD X7, 48(DX)
+	VMOVSD X8, 56(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+other44:
+sparse1:
+	MOVQ         Trainer_width+0(AX), CX
+	CMPQ         CX, $+1
+	JNE          other50
+	MOVQ         Trainer_updates+0(AX), CX
+	VPBROADCASTQ Trainer_rule+0(AX), Z0
+	VPBROADCASTQ Trainer_rule+8(AX), Z1
+	VPBROADCASTQ Trainer_rule+16(AX), Z2
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	MOVQ         epochs+8(FP), BX
+	MOVQ         Trainer_columns+8(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         Trainer_columns+0(AX), SI
+
+epoch51:
+	MOVQ CX, DI
+	MOVQ Trainer_columns+0(AX), R8
+
+group52:
+	MOVQ $0x00000000, R9
+
+again54:
 	VMOVUPS     (R8), Z4
 	VMULPD      Z4, Z3, Z5
 	VPSRLQ      $0x3f, Z4, Z4
@@ -9264,53 +10460,53 @@ again4:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next5
+	JEQ         right55
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z4
 	VADDPD      Z4, Z3, Z3
-	INCQ        BX
-	JMP         again4
+	INCQ        CX
+	JMP         again54
 
-next5:
+right55:
 	ADDQ $+256, R8
 	CMPQ R8, SI
-	JNE  fresh3
-	CMPQ BX, DI
-	JEQ  done6
-	DECQ DX
-	JNE  epoch2
+	JNE  group52
+	CMPQ CX, DI
+	JEQ  done53
+	DECQ BX
+	JNE  epoch51
 
-done6:
-	VMOVSD X3, (CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done53:
+	VMOVSD X3, (DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other1:
+other50:
 	CMPQ         CX, $+2
-	JNE          other7
+	JNE          other56
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch8:
-	MOVQ BX, DI
+epoch57:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh9:
+group58:
 	MOVQ $0x00000000, R9
 
-again10:
+again60:
 	VMOVUPS     (R8), Z5
 	VMULPD      Z5, Z3, Z6
 	VMULPD      256(R8), Z4, Z7
@@ -9350,57 +10546,57 @@ again10:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next11
+	JEQ         right61
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z5
 	VADDPD      Z5, Z3, Z3
 	VMULPD.BCST 256(R8)(R10*8), Z0, Z5
 	VADDPD      Z5, Z4, Z4
-	INCQ        BX
-	JMP         again10
+	INCQ        CX
+	JMP         again60
 
-next11:
+right61:
 	ADDQ $+512, R8
 	CMPQ R8, SI
-	JNE  fresh9
-	CMPQ BX, DI
-	JEQ  done12
-	DECQ DX
-	JNE  epoch8
+	JNE  group58
+	CMPQ CX, DI
+	JEQ  done59
+	DECQ BX
+	JNE  epoch57
 
-done12:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done59:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other7:
+other56:
 	CMPQ         CX, $+3
-	JNE          other13
+	JNE          other62
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch14:
-	MOVQ BX, DI
+epoch63:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh15:
+group64:
 	MOVQ $0x00000000, R9
 
-again16:
+again66:
 	VMOVUPS     (R8), Z6
 	VMULPD      Z6, Z3, Z7
 	VMULPD      256(R8), Z4, Z8
@@ -9448,7 +10644,7 @@ again16:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next17
+	JEQ         right67
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z6
@@ -9457,52 +10653,52 @@ again16:
 	VADDPD      Z6, Z4, Z4
 	VMULPD.BCST 512(R8)(R10*8), Z0, Z6
 	VADDPD      Z6, Z5, Z5
-	INCQ        BX
-	JMP         again16
+	INCQ        CX
+	JMP         again66
 
-next17:
+right67:
 	ADDQ $+768, R8
 	CMPQ R8, SI
-	JNE  fresh15
-	CMPQ BX, DI
-	JEQ  done18
-	DECQ DX
-	JNE  epoch14
+	JNE  group64
+	CMPQ CX, DI
+	JEQ  done65
+	DECQ BX
+	JNE  epoch63
 
-done18:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done65:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other13:
+other62:
 	CMPQ         CX, $+4
-	JNE          other19
+	JNE          other68
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	VPBROADCASTQ 24(CX), Z6
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	VPBROADCASTQ 24(DX), Z6
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch20:
-	MOVQ BX, DI
+epoch69:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh21:
+group70:
 	MOVQ $0x00000000, R9
 
-again22:
+again72:
 	VMOVUPS     (R8), Z7
 	VMULPD      Z7, Z3, Z8
 	VMULPD      256(R8), Z4, Z9
@@ -9558,7 +10754,7 @@ again22:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next23
+	JEQ         right73
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z7
@@ -9569,54 +10765,54 @@ again22:
 	VADDPD      Z7, Z5, Z5
 	VMULPD.BCST 768(R8)(R10*8), Z0, Z7
 	VADDPD      Z7, Z6, Z6
-	INCQ        BX
-	JMP         again22
+	INCQ        CX
+	JMP         again72
 
-next23:
+right73:
 	ADDQ $+1024, R8
 	CMPQ R8, SI
-	JNE  fresh21
-	CMPQ BX, DI
-	JEQ  done24
-	DECQ DX
-	JNE  epoch20
+	JNE  group70
+	CMPQ CX, DI
+	JEQ  done71
+	DECQ BX
+	JNE  epoch69
 
-done24:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done71:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other19:
+other68:
 	CMPQ         CX, $+5
-	JNE          other25
+	JNE          other74
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	VPBROADCASTQ 24(CX), Z6
-	VPBROADCASTQ 32(CX), Z7
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	VPBROADCASTQ 24(DX), Z6
+	VPBROADCASTQ 32(DX), Z7
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch26:
-	MOVQ BX, DI
+epoch75:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh27:
+group76:
 	MOVQ $0x00000000, R9
 
-again28:
+again78:
 	VMOVUPS     (R8), Z8
 	VMULPD      Z8, Z3, Z9
 	VMULPD      256(R8), Z4, Z10
@@ -9680,7 +10876,7 @@ again28:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next29
+	JEQ         right79
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z8
@@ -9693,56 +10889,56 @@ again28:
 	VADDPD      Z8, Z6, Z6
 	VMULPD.BCST 1024(R8)(R10*8), Z0, Z8
 	VADDPD      Z8, Z7, Z7
-	INCQ        BX
-	JMP         again28
+	INCQ        CX
+	JMP         again78
 
-next29:
+right79:
 	ADDQ $+1280, R8
 	CMPQ R8, SI
-	JNE  fresh27
-	CMPQ BX, DI
-	JEQ  done30
-	DECQ DX
-	JNE  epoch26
+	JNE  group76
+	CMPQ CX, DI
+	JEQ  done77
+	DECQ BX
+	JNE  epoch75
 
-done30:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done77:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other25:
+other74:
 	CMPQ         CX, $+6
-	JNE          other31
+	JNE          other80
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	VPBROADCASTQ 24(CX), Z6
-	VPBROADCASTQ 32(CX), Z7
-	VPBROADCASTQ 40(CX), Z8
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	VPBROADCASTQ 24(DX), Z6
+	VPBROADCASTQ 32(DX), Z7
+	VPBROADCASTQ 40(DX), Z8
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch32:
-	MOVQ BX, DI
+epoch81:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh33:
+group82:
 	MOVQ $0x00000000, R9
 
-again34:
+again84:
 	VMOVUPS     (R8), Z9
 	VMULPD      Z9, Z3, Z10
 	VMULPD      256(R8), Z4, Z11
@@ -9814,7 +11010,7 @@ again34:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next35
+	JEQ         right85
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z9
@@ -9829,58 +11025,58 @@ again34:
 	VADDPD      Z9, Z7, Z7
 	VMULPD.BCST 1280(R8)(R10*8), Z0, Z9
 	VADDPD      Z9, Z8, Z8
-	INCQ        BX
-	JMP         again34
+	INCQ        CX
+	JMP         again84
 
-next35:
+right85:
 	ADDQ $+1536, R8
 	CMPQ R8, SI
-	JNE  fresh33
-	CMPQ BX, DI
-	JEQ  done36
-	DECQ DX
-	JNE  epoch32
+	JNE  group82
+	CMPQ CX, DI
+	JEQ  done83
+	DECQ BX
+	JNE  epoch81
 
-done36:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done83:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other31:
+other80:
 	CMPQ         CX, $+7
-	JNE          other37
+	JNE          other86
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	VPBROADCASTQ 24(CX), Z6
-	VPBROADCASTQ 32(CX), Z7
-	VPBROADCASTQ 40(CX), Z8
-	VPBROADCASTQ 48(CX), Z9
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	VPBROADCASTQ 24(DX), Z6
+	VPBROADCASTQ 32(DX), Z7
+	VPBROADCASTQ 40(DX), Z8
+	VPBROADCASTQ 48(DX), Z9
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch38:
-	MOVQ BX, DI
+epoch87:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh39:
+group88:
 	MOVQ $0x00000000, R9
 
-again40:
+again90:
 	VMOVUPS     (R8), Z10
 	VMULPD      Z10, Z3, Z11
 	VMULPD      256(R8), Z4, Z12
@@ -9960,7 +11156,7 @@ again40:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next41
+	JEQ         right91
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z10
@@ -9977,60 +11173,60 @@ again40:
 	VADDPD      Z10, Z8, Z8
 	VMULPD.BCST 1536(R8)(R10*8), Z0, Z10
 	VADDPD      Z10, Z9, Z9
-	INCQ        BX
-	JMP         again40
+	INCQ        CX
+	JMP         again90
 
-next41:
+right91:
 	ADDQ $+1792, R8
 	CMPQ R8, SI
-	JNE  fresh39
-	CMPQ BX, DI
-	JEQ  done42
-	DECQ DX
-	JNE  epoch38
+	JNE  group88
+	CMPQ CX, DI
+	JEQ  done89
+	DECQ BX
+	JNE  epoch87
 
-done42:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	VMOVSD X9, 48(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done89:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	VMOVSD X9, 48(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other37:
+other86:
 	CMPQ         CX, $+8
-	JNE          other43
+	JNE          other92
+	MOVQ         Trainer_updates+0(AX), CX
 	VPBROADCASTQ Trainer_rule+0(AX), Z0
 	VPBROADCASTQ Trainer_rule+8(AX), Z1
 	VPBROADCASTQ Trainer_rule+16(AX), Z2
-	MOVQ         Trainer_weights+0(AX), CX
-	VPBROADCASTQ (CX), Z3
-	VPBROADCASTQ 8(CX), Z4
-	VPBROADCASTQ 16(CX), Z5
-	VPBROADCASTQ 24(CX), Z6
-	VPBROADCASTQ 32(CX), Z7
-	VPBROADCASTQ 40(CX), Z8
-	VPBROADCASTQ 48(CX), Z9
-	VPBROADCASTQ 56(CX), Z10
-	MOVQ         epochs+8(FP), DX
-	MOVQ         Trainer_updates+0(AX), BX
+	MOVQ         Trainer_weights+0(AX), DX
+	VPBROADCASTQ (DX), Z3
+	VPBROADCASTQ 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	VPBROADCASTQ 24(DX), Z6
+	VPBROADCASTQ 32(DX), Z7
+	VPBROADCASTQ 40(DX), Z8
+	VPBROADCASTQ 48(DX), Z9
+	VPBROADCASTQ 56(DX), Z10
+	MOVQ         epochs+8(FP), BX
 	MOVQ         Trainer_columns+8(AX), SI
 	SHLQ         $0x03, SI
 	ADDQ         Trainer_columns+0(AX), SI
 
-epoch44:
-	MOVQ BX, DI
+epoch93:
+	MOVQ CX, DI
 	MOVQ Trainer_columns+0(AX), R8
 
-fresh45:
+group94:
 	MOVQ $0x00000000, R9
 
-again46:
+again96:
 	VMOVUPS     (R8), Z11
 	VMULPD      Z11, Z3, Z12
 	VMULPD      256(R8), Z4, Z13
@@ -10118,7 +11314,7 @@ again46:
 	SHLQ        $0x18, R11
 	ORQ         R11, R10
 	ANDNQ       R10, R9, R10
-	JEQ         next47
+	JEQ         right97
 	BLSMSKQ     R10, R9
 	TZCNTQ      R10, R10
 	VMULPD.BCST (R8)(R10*8), Z0, Z11
@@ -10137,33 +11333,33 @@ again46:
 	VADDPD      Z11, Z9, Z9
 	VMULPD.BCST 1792(R8)(R10*8), Z0, Z11
 	VADDPD      Z11, Z10, Z10
-	INCQ        BX
-	JMP         again46
+	INCQ        CX
+	JMP         again96
 
-next47:
+right97:
 	ADDQ $+2048, R8
 	CMPQ R8, SI
-	JNE  fresh45
-	CMPQ BX, DI
-	JEQ  done48
-	DECQ DX
-	JNE  epoch44
+	JNE  group94
+	CMPQ CX, DI
+	JEQ  done95
+	DECQ BX
+	JNE  epoch93
 
-done48:
-	VMOVSD X3, (CX)
-	VMOVSD X4, 8(CX)
-	VMOVSD X5, 16(CX)
-	VMOVSD X6, 24(CX)
-	VMOVSD X7, 32(CX)
-	VMOVSD X8, 40(CX)
-	VMOVSD X9, 48(CX)
-	VMOVSD X10, 56(CX)
-	MOVQ   BX, Trainer_updates+0(AX)
-	MOVQ   DX, ret+16(FP)
+done95:
+	VMOVSD X3, (DX)
+	VMOVSD X4, 8(DX)
+	VMOVSD X5, 16(DX)
+	VMOVSD X6, 24(DX)
+	VMOVSD X7, 32(DX)
+	VMOVSD X8, 40(DX)
+	VMOVSD X9, 48(DX)
+	VMOVSD X10, 56(DX)
+	MOVQ   CX, Trainer_updates+0(AX)
+	MOVQ   BX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-other43:
+other92:
 	VZEROUPPER
 	RET
 
