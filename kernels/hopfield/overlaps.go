@@ -2,6 +2,7 @@ package hopfield
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
@@ -18,6 +19,8 @@ type Overlaps struct {
 	m        []int32
 	// sum is Σ m, which may wrap, and count is P.
 	sum, count int32
+	// digits is m as plain Go reads it, indexed [four digits][word].
+	digits [][4]uint64
 }
 
 // Store replaces the patterns.
@@ -79,20 +82,50 @@ func (o *Overlaps) flip(i int) {
 	}
 }
 
+// scanOverlapsGo sums m over a neuron's patterns at -1 by counting bits, four binary digits at a time.
 func scanOverlapsGo(o *Overlaps, order []int32) int {
+	least := o.sliceDigits()
 	for at, i := range order {
-		var negative int32
-		for w, word := range o.byNeuron[int(i)*o.words:][:o.words] {
-			m := (*[64]int32)(o.m[64*w:])
-			for ; word != 0; word &= word - 1 {
-				negative += m[bits.TrailingZeros64(word)&63]
-			}
+		own, negative := o.byNeuron[int(i)*o.words:][:o.words], int32(0)
+		for _, word := range own {
+			negative += least * int32(bits.OnesCount64(word))
+		}
+		for rest, worth := o.digits, int32(2); len(rest) > 0; rest, worth = rest[len(own):], 16*worth {
+			negative += worth * sumDigits(own, rest)
 		}
 		if (o.sum-2*negative)*int32(o.state.sign(int(i))) < o.count {
 			return at
 		}
 	}
 	return len(order)
+}
+
+// sliceDigits lays out the binary digits of (m - least)/2, which is whole.
+func (o *Overlaps) sliceDigits() (least int32) {
+	m := o.m[:o.count]
+	least = slices.Min(m)
+	fours := (bits.Len32(uint32(slices.Max(m)-least)/2) + 3) / 4
+	o.digits = resized(o.digits, fours*o.words)
+	for w := range o.words {
+		var block [64]uint64
+		for k, overlap := range m[64*w : min(64*w+64, len(m))] {
+			block[k] = uint64(overlap-least) / 2
+		}
+		transpose(&block)
+		for four := range fours {
+			o.digits[four*o.words+w] = [4]uint64(block[4*four:])
+		}
+	}
+	return least
+}
+
+func sumDigits(chosen []uint64, digits [][4]uint64) int32 {
+	sum, digits := 0, digits[:len(chosen)]
+	for w, word := range chosen {
+		d := &digits[w]
+		sum += bits.OnesCount64(word&d[0]) + 2*bits.OnesCount64(word&d[1]) + 4*(bits.OnesCount64(word&d[2])+2*bits.OnesCount64(word&d[3]))
+	}
+	return int32(sum)
 }
 
 // moveOverlapsGo adds step·ξ to m.
