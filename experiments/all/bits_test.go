@@ -38,14 +38,16 @@ var samples = map[string][]params{
 	"lif": {
 		{"neurons": 19, "duration": 70.3, "current_spread": 7.7, "refractory": 1.3, "v_rest": -0.7},
 		{"neurons": 35, "duration": 70.3, "noise": 3.3, "tau": 7.1, "pulse_start": 3.1, "pulse_end": 61.7, "ac_amplitude": 2.9, "ac_frequency": 37.3},
+		{"neurons": 3, "duration": 10.3, "noise": 4.3, "v_reset": 14.3}, // splits its steps
 	},
 	"integrators": {{"duration": 41.3, "dt": 0.013}, {"model": "hh", "duration": 21.3, "dt": 0.013}},
 	"network": {
 		{"neurons": 130, "indegree": 31, "duration": 60.3},
 		{"model": "coba", "neurons": 130, "indegree": 31, "duration": 60.3, "eta": 0.3},
 		{"model": "brunel", "neurons": 130, "indegree": 51, "duration": 60.3, "weight": 0.73},
+		{"neurons": 190, "indegree": 7, "duration": 20.3}, // wired by lists
 	},
-	"hopfield": {{"neurons": 70, "load": 0.3, "flip": 0.1}},
+	"hopfield": {{"neurons": 70, "load": 0.3, "flip": 0.1}, {"neurons": 2100, "patterns": 5, "flip": 0.1}},
 	"stdp":     {{"duration": 700.3, "correlation": 0.07, "synapses": 301, "conductance": 0.037}},
 	"coding":   {{"lost": 0.13, "extra": 0.07, "jitter": 1.7, "neurons": 5}},
 }

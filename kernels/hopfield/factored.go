@@ -3,11 +3,12 @@ package hopfield
 import (
 	"math"
 
+	"github.com/neurosweep/neurosweep/kernels/linear"
 	"github.com/neurosweep/neurosweep/kernels/rng"
 )
 
 const (
-	partials = 16 // running sums of a dot product, whatever the vector width
+	termStep = 16 // rows of U and V are padded to a multiple of this
 	// zeroField is the size below which a field is rounding error. Fields of
 	// stored patterns are near 1.
 	zeroField = 1e-9
@@ -27,17 +28,14 @@ type Factored struct {
 
 // Reset forgets all patterns, and makes room for so many outer products.
 func (f *Factored) Reset(neurons, terms int) {
-	f.neurons, f.stride, f.terms, f.scale = neurons, roundUp(terms, partials), 0, 1
-	f.u, f.v = resized(f.u, neurons*f.stride), resized(f.v, neurons*f.stride)
-	f.diagonal, f.x, f.z = resized(f.diagonal, neurons), resized(f.x, neurons), resized(f.z, f.stride)
-	clear(f.u)
-	clear(f.v)
-	clear(f.diagonal)
+	f.neurons, f.stride, f.terms, f.scale = neurons, roundUp(terms, termStep), 0, 1
+	f.u, f.v = linear.Zeroed(f.u, neurons*f.stride), linear.Zeroed(f.v, neurons*f.stride)
+	f.diagonal, f.x, f.z = linear.Zeroed(f.diagonal, neurons), linear.Resize(f.x, neurons), linear.Resize(f.z, f.stride)
 }
 
 // of is neuron i's row of U or V, as far as it is in use.
 func (f *Factored) of(matrix []float64, i int) []float64 {
-	return matrix[i*f.stride:][:roundUp(f.terms, partials)]
+	return matrix[i*f.stride:][:roundUp(f.terms, termStep)]
 }
 
 func (f *Factored) use(state State) {
@@ -54,9 +52,12 @@ func (f *Factored) project() {
 	}
 }
 
+// dot is (U·z) of neuron i.
+func (f *Factored) dot(i int) float64 { return linear.Dot(f.z, f.of(f.u, i)) }
+
 // field is (W·x) of neuron i.
 func (f *Factored) field(i int) float64 {
-	return float64(f.scale * math.FMA(-f.diagonal[i], f.x[i], dot(f.of(f.u, i), f.z)))
+	return float64(f.scale * math.FMA(-f.diagonal[i], f.x[i], f.dot(i)))
 }
 
 func (f *Factored) setTerm(i, term int, u, v float64) {
@@ -97,7 +98,7 @@ func (f *Factored) LearnProjection(pattern State) {
 func (f *Factored) removeSpan() float64 {
 	squares := 0.0
 	for i := range f.x {
-		f.x[i] -= dot(f.of(f.u, i), f.z)
+		f.x[i] -= f.dot(i)
 		squares = math.FMA(f.x[i], f.x[i], squares)
 	}
 	return math.Sqrt(squares)
@@ -137,23 +138,6 @@ func (f *Factored) flip(i int) {
 	f.state.Flip(i)
 	f.x[i] = -f.x[i]
 	addScaled(f.z, f.of(f.v, i), 2*f.x[i])
-}
-
-// dotGo sums a·b over len(a) values, a multiple of 16.
-func dotGo(a, b []float64) float64 {
-	var sums [partials]float64
-	for ; len(a) > 0; a, b = a[partials:], b[partials:] {
-		x, y := (*[partials]float64)(a), (*[partials]float64)(b)
-		for i := range sums {
-			sums[i] = math.FMA(x[i], y[i], sums[i])
-		}
-	}
-	for half := partials / 2; half > 0; half /= 2 {
-		for i := range half {
-			sums[i] += sums[i+half]
-		}
-	}
-	return sums[0]
 }
 
 // addScaledGo adds scale·x to dst over len(x) values, a multiple of 16.

@@ -175,23 +175,6 @@ func waitForUnstableAVX2(t *tile, now int) uint32
 //go:noescape
 func waitForUnstableAVX512(t *tile, now int) uint32
 
-func dot(a, b []float64) float64 {
-	switch isa.Current() {
-	case isa.AVX512:
-		return dotAVX512(a, b)
-	case isa.AVX2:
-		return dotAVX2(a, b)
-	default:
-		return dotGo(a, b)
-	}
-}
-
-//go:noescape
-func dotAVX2(a, b []float64) float64
-
-//go:noescape
-func dotAVX512(a, b []float64) float64
-
 func addScaled(dst, x []float64, scale float64) {
 	switch isa.Current() {
 	case isa.AVX512:

@@ -30,6 +30,4 @@ func drawTurns(t *tile, bank *rng.Bank, first int) { drawTurnsGo(t, bank, first)
 
 func waitForUnstable(t *tile, now int) uint32 { return waitForUnstableGo(t, now) }
 
-func dot(a, b []float64) float64 { return dotGo(a, b) }
-
 func addScaled(dst, x []float64, scale float64) { addScaledGo(dst, x, scale) }

@@ -1,4 +1,4 @@
-// Package linear has the dense linear algebra of the perceptron kinds.
+// Package linear has the dense linear algebra that kernels share.
 package linear
 
 import "unsafe"

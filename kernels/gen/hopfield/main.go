@@ -19,7 +19,6 @@ func main() {
 		vec.Kernel{Name: "compareCounters", Signature: "(t *tile, planes, plus, minus int)", Emit: compareCounters},
 		vec.Kernel{Name: "drawTurns", Signature: "(t *tile, bank *rng.Bank, first int)", Emit: drawTurns},
 		vec.Kernel{Name: "waitForUnstable", Signature: "(t *tile, now int) uint32", Emit: waitForUnstable},
-		vec.Kernel{Name: "dot", Signature: "(a, b []float64) float64", Emit: dot},
 		vec.Kernel{Name: "addScaled", Signature: "(dst, x []float64, scale float64)", Emit: addScaled},
 	)
 }
@@ -153,27 +152,6 @@ func moveOverlaps(w *vec.Writer) {
 		w.ADDQ(vec.Imm(8), own)
 		w.ADDQ(vec.Imm(2*rowBytes), m)
 	})
-}
-
-func dot(w *vec.Writer) {
-	f, a, b := w.F64, w.SliceBase("a"), w.SliceBase("b")
-	var sums []vec.Vec
-	for range across(w) {
-		sums = append(sums, f.Zero(nil))
-	}
-	w.Repeat(w.SliceLen("a"), rowBytes/8, func() {
-		for i, offset := range across(w) {
-			f.MulAdd(sums[i], f.Reg(vec.At(a, offset)), vec.At(b, offset), sums[i])
-		}
-		w.ADDQ(vec.Imm(rowBytes), a)
-		w.ADDQ(vec.Imm(rowBytes), b)
-	})
-	for half := len(sums) / 2; half > 0; half /= 2 {
-		for i := range half {
-			f.Add(sums[i], sums[i], sums[i+half])
-		}
-	}
-	w.Store(f.Reduce(sums[0], f.Add).AsX(), w.ReturnIndex(0))
 }
 
 func addScaled(w *vec.Writer) {
