@@ -78,7 +78,10 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         program = Path(directory, "neurosweep")
-        subprocess.run(["go", "build", "-o", str(program), "./cmd/neurosweep"], cwd=HERE.parent.parent, check=True)
+        # As on arm64, plain Go may then use FMA and POPCNT without asking the CPU each time.
+        plain = Path(directory, "plain")
+        for path, variables in ((program, {}), (plain, {"GOAMD64": "v3"})):
+            subprocess.run(["go", "build", "-o", str(path), "./cmd/neurosweep"], cwd=HERE.parent.parent, env=os.environ | variables, check=True)
         version = on_cores(1, [str(program), "version"])
         best = next(i for i, level in enumerate(LEVELS) if f"instruction set: {level}" in version)
         levels = list(LEVELS)[best:]
@@ -89,7 +92,7 @@ def main() -> None:
             if args.names and workload.name not in args.names:
                 continue
             peer = peer_rate(workload)
-            own = [own_rate(program, workload, level, 1) for level in levels]
+            own = [own_rate(plain if level == "portable" else program, workload, level, 1) for level in levels]
             scaling = own_rate(program, workload, levels[0], 2) / own[0]
             ratios = " | ".join(f"{rate / peer:.3g}×" for rate in own)
             print(f"| {workload.name} | {workload.peer} | {per_run(peer)} | {per_run(own[0])} | {ratios} | {scaling:.2f} |", flush=True)

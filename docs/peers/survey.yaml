@@ -10,7 +10,7 @@ experiments:
   pla-41x23-random-labels: {kind: pla, seeds: 1e5, params: {points: 41, dims: 23, inputs: gaussian, labels: random}}
   # Numba: perceptron_peer.py numba --points 150 --dims 9 --inputs gaussian --labels teacher --visit random --runs 4000
   pla-150x9-random-order: {kind: pla, seeds: 20000, params: {points: 150, dims: 9, inputs: gaussian, labels: teacher, visit: random}}
-  # Numba: perceptron_peer.py numba --points 100000 --dims 2 --inputs uniform --labels teacher --runs 10
+  # Numba: perceptron_peer.py numba --points 100000 --dims 2 --inputs uniform --labels teacher --runs 100
   pla-100000x2: {kind: pla, seeds: 100, params: {points: 100000, dims: 2, inputs: uniform, labels: teacher}}
   # Numba: perceptron_peer.py numba --points 1000 --dims 3 --inputs uniform --labels random --max-epochs 100000 --runs 1
   pla-one-noisy-run: {kind: pla, params: {points: 1000, dims: 3, inputs: uniform, labels: random, max_epochs: 100000, train_inseparable: true}}
