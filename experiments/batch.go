@@ -119,7 +119,7 @@ func (b *Batch) Write(s *Span, seed int64, table string, columns ...Column) {
 // Scratch is a T that the worker keeps between batches, so that buffers are
 // allocated once. It starts as the zero value and may be dropped at any time
 // between batches. Only the goroutine that calls Run may ask for it.
-func Scratch[T any](b *Batch) *T {
+func (b *Batch) Scratch[T any]() *T {
 	key := reflect.TypeFor[T]()
 	if b.scratch[key] == nil {
 		if b.scratch == nil {
@@ -130,5 +130,5 @@ func Scratch[T any](b *Batch) *T {
 	return b.scratch[key].(*T)
 }
 
-// DropScratch frees what [Scratch] has kept.
+// DropScratch frees what [Batch.Scratch] has kept.
 func (b *Batch) DropScratch() { b.scratch = nil }

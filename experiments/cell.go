@@ -32,7 +32,7 @@ type Draft struct {
 // k.Params and are nil where the default applies. Errors about one parameter
 // are a [*ParamError].
 func (k *Kind) NewCell(given []any) (*Cell, error) {
-	draft := &Draft{Cell: Cell{Kind: k, Values: make([]any, len(k.Params))}}
+	draft := &Draft{Kind: k, Values: make([]any, len(k.Params))}
 	for i := range k.Params {
 		p := &k.Params[i]
 		if given[i] == nil {
@@ -113,7 +113,7 @@ func (c *Cell) Matches(name string, value any) bool {
 	if c.Kind.Resolve == nil {
 		return false
 	}
-	draft := &Draft{Cell: Cell{Kind: c.Kind, Values: slices.Clone(c.Values)}, given: 1 << i}
+	draft := &Draft{Kind: c.Kind, Values: slices.Clone(c.Values), given: 1 << i}
 	draft.Values[i] = value
 	other, err := draft.resolve()
 	return err == nil && other.ID == c.ID
@@ -127,7 +127,7 @@ func (c *Cell) index(name string) int {
 	return i
 }
 
-func valueAs[T any](c *Cell, name string) (value T) {
+func (c *Cell) valueAs[T any](name string) (value T) {
 	if held := c.Value(name); held != nil {
 		value = held.(T)
 	}
@@ -141,19 +141,19 @@ func (c *Cell) Value(name string) any { return c.Values[c.index(name)] }
 func (c *Cell) Has(name string) bool { return c.Value(name) != nil }
 
 // Bool is the value of a Bool parameter.
-func (c *Cell) Bool(name string) bool { return valueAs[bool](c, name) }
+func (c *Cell) Bool(name string) bool { return c.valueAs[bool](name) }
 
 // Int is the value of an Int parameter.
-func (c *Cell) Int(name string) int { return int(valueAs[int64](c, name)) }
+func (c *Cell) Int(name string) int { return int(c.valueAs[int64](name)) }
 
 // Float is the value of a Float parameter, in its declared unit.
-func (c *Cell) Float(name string) float64 { return valueAs[float64](c, name) }
+func (c *Cell) Float(name string) float64 { return c.valueAs[float64](name) }
 
 // Text is the value of a Text parameter.
-func (c *Cell) Text(name string) string { return valueAs[string](c, name) }
+func (c *Cell) Text(name string) string { return c.valueAs[string](name) }
 
 // File is the value of a File parameter.
-func (c *Cell) File(name string) *DataFile { return valueAs[*DataFile](c, name) }
+func (c *Cell) File(name string) *DataFile { return c.valueAs[*DataFile](name) }
 
 // Format writes the parameter's value as an experiment file would.
 func (c *Cell) Format(name string) string {

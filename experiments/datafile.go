@@ -29,7 +29,7 @@ type DataColumn struct {
 
 // Derived builds something from the file once per key, however many cells and
 // workers ask for it.
-func Derived[T any](file *DataFile, key any, build func() (T, error)) (T, error) {
+func (file *DataFile) Derived[T any](key any, build func() (T, error)) (T, error) {
 	once, _ := file.derived.LoadOrStore(key, sync.OnceValues(build))
 	return once.(func() (T, error))()
 }

@@ -51,7 +51,7 @@ func TestPlanMeasuresMemoryThatIsUndeclaredOrOverstated(t *testing.T) {
 	const needs = 100e6
 	for _, declared := range []int64{0, 4 * needs} {
 		kind := testKind(costing(experiments.Cost{Bytes: declared}), func(b *experiments.Batch) error {
-			*experiments.Scratch[[]byte](b) = make([]byte, needs)
+			*b.Scratch[[]byte]() = make([]byte, needs)
 			return nil
 		})
 		estimate := mustPlan(t, sweepOf(t, kind, 1, 1, nil), Options{Out: t.TempDir(), Workers: 1})

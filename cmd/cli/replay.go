@@ -167,11 +167,12 @@ func (r *replay) draw(ctx context.Context, figures []experiments.Figure) error {
 	if err := report.Draw(ctx, r.out, drawings); err != nil || len(drawings) == 0 {
 		return err
 	}
-	lines := "\nPictures, also as SVG and PDF:\n"
+	var lines strings.Builder
+	lines.WriteString("\nPictures, also as SVG and PDF:\n")
 	for _, d := range drawings {
-		lines += overview.Printable(filepath.Join(r.out, report.FigureDir, d.Stem+".png")) + "\n"
+		lines.WriteString(overview.Printable(filepath.Join(r.out, report.FigureDir, d.Stem+".png")) + "\n")
 	}
-	_, err := fmt.Fprint(r.screen.Out, lines)
+	_, err := fmt.Fprint(r.screen.Out, lines.String())
 	return err
 }
 

@@ -46,8 +46,8 @@ func fileTable(c *experiments.Cell) (*Set, error) {
 		positive string
 	}
 	positive := strings.TrimSpace(c.Text("positive"))
-	return experiments.Derived(file, labelsKey{column, positive}, func() (*Set, error) {
-		inputs, err := experiments.Derived(file, inputsKey{column}, func() (Set, error) { return readInputs(file, column) })
+	return file.Derived(labelsKey{column, positive}, func() (*Set, error) {
+		inputs, err := file.Derived(inputsKey{column}, func() (Set, error) { return readInputs(file, column) })
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +134,7 @@ func readInputs(file *experiments.DataFile, labels int) (Set, error) {
 		return Set{}, experiments.ParamErrorf("data", "%s has %d rows of %d inputs; the limits are %.0f inputs and %d values",
 			file.Path, rows, dims, maxDims, maxValues)
 	}
-	table := Set{Shape: Shape{Points: rows, Dims: dims}, Bounds: Bounds{Whole: true}, X: make([]float64, 0, rows*dims)}
+	table := Set{Points: rows, Dims: dims, Whole: true, X: make([]float64, 0, rows*dims)}
 	for row := range rows {
 		for k := range file.Columns {
 			if k == labels {

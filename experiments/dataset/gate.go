@@ -61,7 +61,7 @@ func resolveGate(d *experiments.Draft) error {
 // TruthTable lists every input pattern with its output as the label.
 func TruthTable(arity int, output func(pattern int) bool) *Set {
 	rows := 1 << arity
-	table := &Set{Shape: Shape{rows, arity, true}, Bounds: Bounds{Reach: 1, Whole: true},
+	table := &Set{Shape: Shape{rows, arity, true}, Reach: 1, Whole: true,
 		X: make([]float64, 0, rows*arity), Y: make([]float64, rows)}
 	for pattern := range rows {
 		for k := range arity {

@@ -15,7 +15,7 @@ import (
 // file makes a table from a header and rows, with cells parted by commas.
 func file(header string, rows ...string) *experiments.DataFile {
 	f := &experiments.DataFile{Path: "my.csv", Digest: header + strings.Join(rows, "/")}
-	for _, name := range strings.Split(header, ",") {
+	for name := range strings.SplitSeq(header, ",") {
 		f.Columns = append(f.Columns, experiments.DataColumn{Name: name})
 	}
 	for i, row := range rows {

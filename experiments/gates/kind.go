@@ -116,7 +116,7 @@ func run(b *experiments.Batch) error {
 
 func runSpan(b *experiments.Batch, span *experiments.Span) error {
 	realizable, threshold, neurons := b.Bools(span, "realizable"), b.Ints(span, "threshold"), b.Ints(span, "neurons")
-	weights, judge := b.Column("weights").IntLists[span.Row:], experiments.Scratch[separability.Judge](b)
+	weights, judge := b.Column("weights").IntLists[span.Row:], b.Scratch[separability.Judge]()
 	var quick *cover
 	if arity := span.Cell.Int("arity"); arity >= byteArity && !span.Cell.Has("gate") {
 		quick = coverOf(arity)

@@ -58,7 +58,7 @@ type job struct {
 }
 
 func run(b *experiments.Batch) error {
-	w := experiments.Scratch[worker](b)
+	w := b.Scratch[worker]()
 	for i := range b.Spans {
 		j := &job{worker: w, batch: b, span: &b.Spans[i]}
 		if err := j.prepare(); err != nil {

@@ -62,7 +62,7 @@ func fileScale(cell *experiments.Cell) (scale, error) {
 	)
 	file := cell.File("data")
 	rows := len(file.Columns[0].Numbers)
-	sums, err := experiments.Derived(file, squaresKey{cell.Text("label_column")}, func() (sums squares, err error) {
+	sums, err := file.Derived(squaresKey{cell.Text("label_column")}, func() (sums squares, err error) {
 		whole := &experiments.Cell{Kind: cell.Kind, Values: slices.Clone(cell.Values)}
 		whole.Values[cell.Kind.ParamIndex("points")] = int64(rows)
 		var drawer dataset.Drawer

@@ -23,7 +23,7 @@ type workspace struct {
 }
 
 func run(r experiments.Run) error {
-	w := experiments.Scratch[workspace](r.Batch)
+	w := r.Batch.Scratch[workspace]()
 	neurons, patterns := r.Int("neurons"), r.Int("patterns")
 	w.bank.Seed(purpose.With(int64(neurons)).With(int64(patterns)).With(r.Seed), 0)
 	w.patterns.Draw(&w.bank, neurons, patterns)

@@ -32,7 +32,7 @@ type solver struct {
 }
 
 func newSolver(ctx context.Context, p *problem, method string, tolerance float64) *solver {
-	s := &solver{input: input{problem: p}, ctx: ctx, tolerance: tolerance, reach: math.Inf(1)}
+	s := &solver{problem: p, ctx: ctx, tolerance: tolerance, reach: math.Inf(1)}
 	system, start := s.system()
 	s.y, s.next = start, slices.Clone(start)
 	if m := ode.Named(method); m != nil {

@@ -55,7 +55,7 @@ type schedule struct {
 var workers = sync.Pool{New: func() any { return &worker{block: membrane.NewBlock()} }}
 
 func runBatch(b *experiments.Batch) error {
-	s := experiments.Scratch[schedule](b)
+	s := b.Scratch[schedule]()
 	s.prepare(b)
 	s.divide()
 	err := b.ForEach(len(s.jobs), func(_, i int) error {

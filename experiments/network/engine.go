@@ -55,9 +55,9 @@ func simulate(run experiments.Run) error {
 
 func newEngine(run experiments.Run) *engine {
 	m := modelOf(run.Cell)
-	e := &engine{model: m, run: run, arena: experiments.Scratch[kernel.Arena](run.Batch), cost: timingOf(run.Cell, m),
+	e := &engine{model: m, run: run, arena: run.Batch.Scratch[kernel.Arena](), cost: timingOf(run.Cell, m),
 		samples: sampleSteps(m, run.Seed), tiles: make([]*tile, m.Tiles()),
-		spectrum: experiments.Scratch[spectrum](run.Batch), recorder: newRecorder(run)}
+		spectrum: run.Batch.Scratch[spectrum](), recorder: newRecorder(run)}
 	e.spectrum.reset(m.window(), m.dt)
 	if m.driveMean > 0 {
 		e.drive = poisson.New(m.driveMean)
@@ -82,7 +82,7 @@ func (e *engine) build() error {
 		return err
 	}
 
-	e.line.sizes = kernel.Take[volleySize](e.arena, e.latency)
+	e.line.sizes = e.arena.Take[volleySize](e.latency)
 	var drawn atomic.Int64
 	tick := func(synapses int) error {
 		share := float64(drawn.Add(int64(synapses))) / max(1, float64(e.Neurons)*float64(e.Indegree))

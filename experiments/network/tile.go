@@ -49,11 +49,11 @@ func (e *engine) newTile(index int, tick kernel.Tick) (*tile, error) {
 	t := &tile{engine: e, first: index * e.TileSize(), excScale: 1, inhScale: 1}
 	t.size = min(e.TileSize(), e.Neurons-t.first)
 	padded, n := kernel.Padded(t.size), &t.neurons
-	n.V, n.Exc, n.Inh = kernel.Take[float64](e.arena, padded), kernel.Take[float64](e.arena, padded), kernel.Take[float64](e.arena, padded)
-	n.Membrane, n.Hits = e.membrane, kernel.Take[kernel.Hit](e.arena, padded/kernel.Group)
-	t.external, t.held = kernel.Take[int32](e.arena, padded), kernel.Take[hold](e.arena, t.size+1)
-	t.trains = kernel.Take[train](e.arena, t.size)
-	t.moments = moments{ofNeuron: kernel.Take[float64](e.arena, padded), ofSample: kernel.Take[float64](e.arena, len(e.samples))[:0]}
+	n.V, n.Exc, n.Inh = e.arena.Take[float64](padded), e.arena.Take[float64](padded), e.arena.Take[float64](padded)
+	n.Membrane, n.Hits = e.membrane, e.arena.Take[kernel.Hit](padded/kernel.Group)
+	t.external, t.held = e.arena.Take[int32](padded), e.arena.Take[hold](t.size+1)
+	t.trains = e.arena.Take[train](t.size)
+	t.moments = moments{ofNeuron: e.arena.Take[float64](padded), ofSample: e.arena.Take[float64](len(e.samples))[:0]}
 
 	key := func(purpose string) rng.Key {
 		return rng.NewKey(purpose).With(e.run.Seed).With(int64(e.Neurons)).With(int64(index))

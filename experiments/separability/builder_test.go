@@ -30,7 +30,7 @@ var values = map[string]func(*rand.Rand) float64{
 }
 
 func build(seed uint64, shape dataset.Shape, kind string, taught bool) *builder {
-	b := &builder{Set: dataset.Set{Shape: shape}, Rand: rand.New(rand.NewPCG(seed, 1))}
+	b := &builder{Shape: shape, Rand: rand.New(rand.NewPCG(seed, 1))}
 	teacher := make([]float64, shape.Dims)
 	for k := range teacher {
 		teacher[k] = b.NormFloat64()

@@ -65,7 +65,7 @@ func (c *conditioner) condition(ctx context.Context, set *dataset.Set, focus []i
 	}
 
 	dims := max(len(c.kept)/c.height, 1) // one column of zeros stands for none
-	c.set = dataset.Set{Shape: dataset.Shape{Points: c.points, Dims: dims}, Bounds: dataset.Bounds{Reach: 1},
+	c.set = dataset.Set{Points: c.points, Dims: dims, Reach: 1,
 		X: linear.Zeroed(c.set.X, c.points*dims), Y: set.Y}
 	for k := range len(c.kept) / c.height {
 		for i, x := range c.kept[k*c.height:][:c.points] {

@@ -107,7 +107,7 @@ func TestRoundingErrorsAreAnInputLikeAnyOther(t *testing.T) {
 }
 
 func TestFivePointsHaveTwentyTwoSeparableLabellings(t *testing.T) {
-	set := dataset.Set{Shape: dataset.Shape{Points: 5, Dims: 2, Bias: true}, Bounds: dataset.Bounds{Reach: 1},
+	set := dataset.Set{Points: 5, Dims: 2, Bias: true, Reach: 1,
 		X: []float64{0.1, 0.2, 0.9, 0.35, 0.55, 0.8, 0.3, 0.95, 0.47, 0.41}, Y: make([]float64, 5)}
 	var judge Judge
 	var found []int
@@ -130,7 +130,7 @@ func TestFivePointsHaveTwentyTwoSeparableLabellings(t *testing.T) {
 
 func TestOneAgainstTwoNeedsABias(t *testing.T) {
 	for _, bias := range []bool{false, true} {
-		set := dataset.Set{Shape: dataset.Shape{Points: 2, Dims: 1, Bias: bias}, Bounds: dataset.Bounds{Reach: 2}, X: []float64{1, 2}, Y: []float64{-1, 1}}
+		set := dataset.Set{Points: 2, Dims: 1, Bias: bias, Reach: 2, X: []float64{1, 2}, Y: []float64{-1, 1}}
 		if got, err := new(Judge).Set(t.Context(), &set); got != bias || err != nil {
 			t.Errorf("bias %v: got %v (%v)", bias, got, err)
 		}

@@ -52,7 +52,7 @@ type worker struct {
 }
 
 func run(b *experiments.Batch) error {
-	w, verdicts := experiments.Scratch[worker](b), b.Columns[0].Bools
+	w, verdicts := b.Scratch[worker](), b.Columns[0].Bools
 	for i := range b.Spans {
 		span := &b.Spans[i]
 		if err := w.drawer.Use(span.Cell); err != nil {

@@ -154,7 +154,7 @@ func TestExplainGivesAProofThatCanBeChecked(t *testing.T) {
 			}
 			continue
 		}
-		few := dataset.Set{Shape: dataset.Shape{Points: len(finding.Rows), Dims: 2, Bias: true}, Y: column(1)}
+		few := dataset.Set{Points: len(finding.Rows), Dims: 2, Bias: true, Y: column(1)}
 		for i, x := range column(2) {
 			few.X = append(few.X, x, column(3)[i])
 		}

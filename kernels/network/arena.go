@@ -50,7 +50,7 @@ func (a *Arena) grow(bytes int64) {
 
 // Take hands out n zeroed values, which must hold no pointers, on cache lines
 // of their own. It is safe for concurrent use, and allocates if the arena is full.
-func Take[T any](a *Arena, n int) []T {
+func (a *Arena) Take[T any](n int) []T {
 	size := (int64(n)*int64(unsafe.Sizeof(*new(T))) + cacheLine - 1) &^ (cacheLine - 1)
 	end := a.used.Add(size)
 	if n == 0 || end > int64(len(a.memory)) {

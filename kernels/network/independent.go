@@ -19,7 +19,7 @@ func (s Shape) spare(size int) int {
 // drawIndependent walks all pairs, source by source, and skips from one link
 // to the next by a geometric number of them. So it writes the lists in order.
 func (s Shape) drawIndependent(arena *Arena, bank *rng.Bank, size int, tick Tick) (*lists, error) {
-	l := s.newLists(arena, Take[uint32](arena, s.Neurons+1), size*s.Indegree+s.spare(size))
+	l := s.newLists(arena, arena.Take[uint32](s.Neurons+1), size*s.Indegree+s.spare(size))
 	scale := 1 / fmath.Log1p(-float64(s.Indegree)/float64(s.Neurons))
 	var logs [skips]float64
 	for at := (pair{target: -1}); s.Indegree > 0 && at.source < s.Neurons; {

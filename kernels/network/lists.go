@@ -39,9 +39,9 @@ type lists struct {
 
 // newLists has room for so many synapses onto a tile.
 func (s Shape) newLists(arena *Arena, starts []uint32, synapses int) *lists {
-	l := &lists{starts: starts, low: Take[uint16](arena, synapses+overrun), countAbove: s.Neurons / (2 * max(1, s.Indegree))}
+	l := &lists{starts: starts, low: arena.Take[uint16](synapses + overrun), countAbove: s.Neurons / (2 * max(1, s.Indegree))}
 	if s.targetBytes() > 2 {
-		l.high = Take[uint8](arena, synapses)
+		l.high = arena.Take[uint8](synapses)
 	}
 	return l
 }
@@ -52,13 +52,13 @@ func (l *lists) finish(arena *Arena, size int) {
 	for source, end := range l.starts[1:] {
 		longest = max(longest, end-l.starts[source])
 	}
-	l.queue, l.counts = Take[uint16](arena, queued+int(longest)+overrun), Take[uint8](arena, Padded(size))
+	l.queue, l.counts = arena.Take[uint16](queued+int(longest)+overrun), arena.Take[uint8](Padded(size))
 }
 
 // drawFixed sorts the synapses by source with a counting sort. It draws them
 // twice, to count and to place, and so needs no second copy.
 func (s Shape) drawFixed(arena *Arena, bank *rng.Bank, populations [2]population, tick Tick) (*lists, error) {
-	next := Take[uint32](arena, s.Neurons+2) // next[s+1] goes from the start of source s to its end
+	next := arena.Take[uint32](s.Neurons + 2) // next[s+1] goes from the start of source s to its end
 	counts := next[2:]
 	err := eachTarget(*bank, populations, tick, func(_ int, sources []uint32) {
 		for _, source := range sources {

@@ -33,7 +33,7 @@ type matrix struct {
 func (s Shape) drawMatrix(arena *Arena, bank *rng.Bank, populations [2]population, tick Tick) (*matrix, error) {
 	size := len(populations[0].degrees)
 	columns := roundUp(size, lineBits)
-	m := &matrix{bits: Take[uint64](arena, (s.Neurons+1)*columns/64), width: columns / 64, counts: Take[uint8](arena, columns)}
+	m := &matrix{bits: arena.Take[uint64]((s.Neurons + 1) * columns / 64), width: columns / 64, counts: arena.Take[uint8](columns)}
 	for i := range m.blank {
 		m.blank[i] = s.Neurons * m.width
 	}

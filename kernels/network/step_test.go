@@ -61,7 +61,7 @@ func TestStepAgreesWithItsTwin(t *testing.T) {
 func TestOnlyNeuronsAboveTheThresholdFire(t *testing.T) {
 	for level := range isa.Each() {
 		for i := range 2 * Group {
-			n := Neurons{Membrane: Membrane{Keep: 1, Threshold: 5}, V: slices.Repeat([]float64{5, math.NaN()}, Group),
+			n := Neurons{Keep: 1, Threshold: 5, V: slices.Repeat([]float64{5, math.NaN()}, Group),
 				Exc: make([]float64, 2*Group), Hits: make([]Hit, 2)}
 			n.V[i] = math.Nextafter(5, 6)
 			if got, want := n.Step(Jump, i%3 == 0), (Hit{i &^ 63, 1 << (i % 64)}); len(got) != 1 || got[0] != want {

@@ -197,7 +197,7 @@ func TestLanesFollowTheTextbook(t *testing.T) {
 func TestScoreOfSums(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := Config{Bias: true, Tie: rapid.SampledFrom([]Tie{TiePositive, TieNegative, TieMistake}).Draw(t, "tie")}
-		b := textbook{Config: Config{Dims: 1, Bias: true, Tie: c.Tie}, w: []float64{0, 1}}
+		b := textbook{Dims: 1, Bias: true, Tie: c.Tie, w: []float64{0, 1}}
 		b.x = rapid.SliceOfN(rapid.SampledFrom([]float64{0, 1, -1, 5e-324, -5e-324}), 1, 40).Draw(t, "sums")
 		b.Points = len(b.x)
 		b.y = rapid.SliceOfN(rapid.SampledFrom([]float64{1, -1}), b.Points, b.Points).Draw(t, "labels")

@@ -72,17 +72,17 @@ func appendGroup(column *experiments.Column, group *file.RowGroupReader, i int) 
 	logical := reader.Descriptor().LogicalType()
 	switch reader.Type() {
 	case parquet.Types.Boolean:
-		return appendTexts(part, strconv.FormatBool)
+		return part.appendTexts(strconv.FormatBool)
 	case parquet.Types.Float:
-		return appendNumbers(part, func(x float32) float64 { return float64(x) })
+		return part.appendNumbers(func(x float32) float64 { return float64(x) })
 	case parquet.Types.Double:
-		return appendNumbers(part, func(x float64) float64 { return x })
+		return part.appendNumbers(func(x float64) float64 { return x })
 	case parquet.Types.Int32:
-		return appendIntegers[int32, uint32](part, logical)
+		return part.appendIntegers[int32, uint32](logical)
 	case parquet.Types.Int64:
-		return appendIntegers[int64, uint64](part, logical)
+		return part.appendIntegers[int64, uint64](logical)
 	case parquet.Types.Int96:
-		return appendTexts(part, func(t parquet.Int96) string { return t.ToTime().String() })
+		return part.appendTexts(func(t parquet.Int96) string { return t.ToTime().String() })
 	case parquet.Types.ByteArray:
 		return appendBytes[parquet.ByteArray](part, logical)
 	default:
@@ -97,28 +97,28 @@ type userColumn struct {
 	rows   int
 }
 
-func appendIntegers[T int32 | int64, Unsigned uint32 | uint64](c userColumn, logical schema.LogicalType) error {
+func (c userColumn) appendIntegers[T int32 | int64, Unsigned uint32 | uint64](logical schema.LogicalType) error {
 	switch meaning := logical.(type) {
 	case schema.DecimalLogicalType:
-		return appendNumbers(c, func(n T) float64 { return decimal(big.NewInt(int64(n)), meaning) })
+		return c.appendNumbers(func(n T) float64 { return decimal(big.NewInt(int64(n)), meaning) })
 	case schema.IntLogicalType:
 		if !meaning.IsSigned() {
-			return appendNumbers(c, func(n T) float64 { return float64(Unsigned(n)) })
+			return c.appendNumbers(func(n T) float64 { return float64(Unsigned(n)) })
 		}
 	case schema.DateLogicalType:
-		return appendTexts(c, func(n T) string { return fmt.Sprint("date ", n) })
+		return c.appendTexts(func(n T) string { return fmt.Sprint("date ", n) })
 	case schema.TimeLogicalType, schema.TimestampLogicalType:
-		return appendTexts(c, func(n T) string { return fmt.Sprint("time ", n) })
+		return c.appendTexts(func(n T) string { return fmt.Sprint("time ", n) })
 	}
-	return appendNumbers(c, func(n T) float64 { return float64(n) })
+	return c.appendNumbers(func(n T) float64 { return float64(n) })
 }
 
 func appendBytes[T ~[]byte](c userColumn, logical schema.LogicalType) error {
 	switch meaning := logical.(type) {
 	case schema.Float16LogicalType:
-		return appendNumbers(c, func(b T) float64 { return float64(float16.FromLEBytes(b).Float32()) })
+		return c.appendNumbers(func(b T) float64 { return float64(float16.FromLEBytes(b).Float32()) })
 	case schema.DecimalLogicalType:
-		return appendNumbers(c, func(b T) float64 {
+		return c.appendNumbers(func(b T) float64 {
 			digits := new(big.Int).SetBytes(b)
 			if b[0] >= 0x80 { // two's complement
 				digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
@@ -126,7 +126,7 @@ func appendBytes[T ~[]byte](c userColumn, logical schema.LogicalType) error {
 			return decimal(digits, meaning)
 		})
 	}
-	return appendTexts(c, func(b T) string { return string(b) })
+	return c.appendTexts(func(b T) string { return string(b) })
 }
 
 // decimal rounds once, as if the number were read from text.
@@ -135,16 +135,16 @@ func decimal(digits *big.Int, meaning schema.DecimalLogicalType) float64 {
 	return number
 }
 
-func appendNumbers[T any](c userColumn, number func(T) float64) error {
+func (c userColumn) appendNumbers[T any](number func(T) float64) error {
 	c.Type = experiments.Float
-	return appendValues(c, &c.Floats, math.NaN(), number)
+	return c.appendValues(&c.Floats, math.NaN(), number)
 }
 
-func appendTexts[T any](c userColumn, text func(T) string) error {
-	return appendValues(c, &c.Texts, "", text)
+func (c userColumn) appendTexts[T any](text func(T) string) error {
+	return c.appendValues(&c.Texts, "", text)
 }
 
-func appendValues[T, V any](c userColumn, into *[]V, null V, convert func(T) V) error {
+func (c userColumn) appendValues[T, V any](into *[]V, null V, convert func(T) V) error {
 	if c.rows == 0 {
 		return nil
 	}

@@ -180,7 +180,7 @@ func mean(s experiments.Stat) float64 { return s.Mean }
 
 func (c *chart) estimates(p *Picture, line curve) []layer {
 	y := c.column(line, mean)
-	intervals := layer{look: look{form: whiskers, colour: paletteColour(line.colour)}, x: line.x}
+	intervals := layer{form: whiskers, colour: paletteColour(line.colour), x: line.x}
 	intervals.lo = c.column(line, func(s experiments.Stat) float64 { return s.Lo })
 	intervals.hi = c.column(line, func(s experiments.Stat) float64 { return s.Hi })
 	if line.isDense() {
@@ -229,7 +229,7 @@ func (c *chart) theory(p *Picture, line curve, alone bool) []layer {
 	}
 	p.explain("theory", look{form: dashed, colour: ink})
 	x, y := c.refine(p.x, line, y)
-	return []layer{{look: look{form: dashed, colour: colour}, x: x, y: y}, levels}
+	return []layer{{form: dashed, colour: colour, x: x, y: y}, levels}
 }
 
 // refine adds theory between the swept values, up to about maxGlyphs points.

@@ -107,7 +107,7 @@ func (d *draft) newPiece(cell *experiments.Cell, key pieceKey) *piece {
 	if d.byKey == nil {
 		d.byKey = map[pieceKey][]*piece{}
 	}
-	p := &piece{cell: cell, extent: extent{counts: key.counts}}
+	p := &piece{cell: cell, counts: key.counts}
 	d.byKey[key], d.pieces = append(d.byKey[key], p), append(d.pieces, p)
 	return p
 }

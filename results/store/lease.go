@@ -50,7 +50,7 @@ func CheckFree(out string, plan *Plan, options Options) error {
 	if err := checkPlace(dir, plan.Kind); err != nil {
 		return err
 	}
-	_, err := rivals(dir, &claim{Holder: Holder{Shard: options.Shard}, Work: plan.fingerprint(options.Split)})
+	_, err := rivals(dir, &claim{Shard: options.Shard, Work: plan.fingerprint(options.Split)})
 	return err
 }
 

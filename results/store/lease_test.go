@@ -65,7 +65,7 @@ func TestAHolderOnAnotherHostIsJudgedByItsHeartbeat(t *testing.T) {
 	t.Parallel()
 	s, out := diceSweep(5), t.TempDir()
 	beat := func(at time.Time) {
-		c := claim{Holder: Holder{Host: "node7", PID: 42, Updated: at}, Token: "theirs", Locked: true}
+		c := claim{Host: "node7", PID: 42, Updated: at, Token: "theirs", Locked: true}
 		writeFile(t, claimPath(filepath.Join(out, "dice"), Shard{}), mustMarshal(c))
 	}
 	beat(time.Now())

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -70,10 +71,8 @@ func isExperiment(dir string) bool {
 	}
 	for _, table := range []string{RunsTable, blocksTable} {
 		names, _ := fileNames(filepath.Join(dir, table))
-		for _, name := range names {
-			if partName.MatchString(name) {
-				return true
-			}
+		if slices.ContainsFunc(names, partName.MatchString) {
+			return true
 		}
 	}
 	return false

@@ -23,7 +23,7 @@ type summaryColumn struct {
 
 func summaryColumns(kind *experiments.Kind) (columns []summaryColumn) {
 	count := func(name string, of func(*experiments.Summary) int64) {
-		columns = append(columns, summaryColumn{Field: columnar.Field{Name: name, Type: experiments.Int}, count: of})
+		columns = append(columns, summaryColumn{Name: name, Type: experiments.Int, count: of})
 	}
 	count("runs", func(s *experiments.Summary) int64 { return s.Runs })
 	count("failed", func(s *experiments.Summary) int64 { return s.Failed })

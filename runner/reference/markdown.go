@@ -49,9 +49,10 @@ func (s Section) table() string {
 		}
 		return text + "|\n"
 	}
-	table := line(s.Header) + strings.Repeat("|---", len(s.Header)) + "|\n"
+	var table strings.Builder
+	table.WriteString(line(s.Header) + strings.Repeat("|---", len(s.Header)) + "|\n")
 	for _, row := range s.Rows {
-		table += line(row)
+		table.WriteString(line(row))
 	}
-	return table
+	return table.String()
 }

@@ -42,7 +42,7 @@ func Text(kind *experiments.Kind, width int) string {
 
 func wrap(text string, indent, width int) (lines string) {
 	line := ""
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		if line != "" && runewidth.StringWidth(line+" "+word) > width {
 			lines, line = lines+line+"\n", ""
 		}

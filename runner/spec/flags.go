@@ -135,8 +135,7 @@ func parseFlagValue(text string, p *experiments.Param, at place) (*node, error) 
 		}
 	}
 	value, err := parseYAML(at.file, []byte(text))
-	var mistake *Error
-	if errors.As(err, &mistake) {
+	if mistake, ok := errors.AsType[*Error](err); ok {
 		return nil, at.errorf("%w", mistake.Err)
 	}
 	value.forgetLines()

@@ -147,8 +147,7 @@ func (g grid) advance(point []int) bool {
 // blame places a kind's complaint at the value that it is about.
 func (e *Experiment) blame(g grid, point []int, err error) error {
 	at, hint := g.at, ""
-	var about *experiments.ParamError
-	if errors.As(err, &about) {
+	if about, ok := errors.AsType[*experiments.ParamError](err); ok {
 		for i, a := range g.axes {
 			if e.Kind.Params[a.param].Name == about.Param && a.values[point[i]] != nil {
 				at = a.places[point[i]]

@@ -79,7 +79,7 @@ func (c contraction) advance(axis string, at []vec.GP) {
 // in parts where those are not summed.
 func (c contraction) loops() {
 	row := []vec.GP{c.Word(c.field("a")), c.Word(c.field("b")), c.Word(c.field("out"))}
-	left, rows := c.Word(c.field("outer")), min(4, vec.ByWidth(c.Writer, 12, 16)*c.F64.N()/c.lanes)
+	left, rows := c.Word(c.field("outer")), min(4, c.ByWidth(12, 16)*c.F64.N()/c.lanes)
 	if c.mode == spread && !c.AVX512() {
 		c.block(row, left, 6, laneStep)
 	}

@@ -41,7 +41,7 @@ func (n neurons) at(array vec.GP, variable int) vec.Mem {
 func (n neurons) constant(i int) vec.Op { return n.w.F64.Element(vec.Var("hh.constants"), i) }
 
 func derive(w *vec.Writer) {
-	vectors, length := vec.ByWidth(w, 2, 4), w.SliceLen("y")
+	vectors, length := w.ByWidth(2, 4), w.SliceLen("y")
 	all := neurons{w: w, y: w.SliceBase("y"), slope: w.SliceBase("slope"), rate: w.SliceBase("rate")}
 	all.starts[0] = w.GP64()
 	w.XORQ(all.starts[0], all.starts[0])

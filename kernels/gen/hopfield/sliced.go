@@ -73,7 +73,7 @@ type rowSource struct {
 // addRows adds up to 256 rows to the counters. Eight planes stay in registers,
 // and a lane carries out of them at most once.
 func addRows(w *vec.Writer, open func() rowSource) {
-	q, together := w.I64, vec.ByWidth(w, 1, 2)
+	q, together := w.I64, w.ByWidth(1, 2)
 	for offsets := across(w); len(offsets) > 0; offsets = offsets[together:] {
 		counter, source, columns := w.SliceBase("counter"), open(), offsets[:together]
 		planes, overflow := make([][8]vec.Vec, together), make([]vec.Vec, together)

@@ -87,7 +87,7 @@ func subtractProduct(bits int, lanes func(*vec.Writer) vec.Lanes) vec.Kernel {
 			p := product{w: w, f: lanes(w), width: w.Arg("width"), step: w.Arg("step"), offset: w.GP64()}
 			w.XORQ(p.offset, p.offset)
 			left := w.Word(p.width)
-			for _, vectors := range vec.ByWidth(w, []int{2}, []int{4, 3, 2, 1}) {
+			for _, vectors := range w.ByWidth([]int{2}, []int{4, 3, 2, 1}) {
 				w.Repeat(left, vectors*p.f.N(), func() { p.strip(vectors) })
 			}
 		},

@@ -42,7 +42,7 @@ type stepper struct {
 
 func stepVariant(w *vec.Writer, traits int) {
 	f, q := w.F64, w.I64
-	state := make([]neurons, vec.ByWidth(w, 4, 12))
+	state := make([]neurons, w.ByWidth(4, 12))
 	if traits&wavy != 0 {
 		state = state[:len(state)/2]
 	}

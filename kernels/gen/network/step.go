@@ -117,7 +117,7 @@ func (s stepper) loop(form int, backward bool) {
 			}
 			v, kept := advance(vec.At(s.v, offset), vec.At(s.exc, offset), vec.At(s.inh, offset))
 			f.Store(vec.At(s.v, offset), v)
-			if gaps = append(gaps, f.Sub(v, s.threshold, v)); len(gaps) == vec.ByWidth(w, 2, 3) {
+			if gaps = append(gaps, f.Sub(v, s.threshold, v)); len(gaps) == w.ByWidth(2, 3) {
 				gaps = []vec.Vec{s.anySign(gaps)}
 			}
 			if kept != nil && factors != nil {

@@ -44,7 +44,7 @@ func addScaled(w *vec.Writer) {
 func relax(w *vec.Writer) {
 	f := w.F64
 	back := f.Neg(nil, f.Broadcast(w.ArgAt("h")))
-	mapped(w, vec.ByWidth(w, 2, 4), []string{"y", "slope", "rate"}, func(in []vec.Op) vec.Vec {
+	mapped(w, w.ByWidth(2, 4), []string{"y", "slope", "rate"}, func(in []vec.Op) vec.Vec {
 		change := emit.Expm1(w, f.Mul(nil, back, in[2]))
 		return f.NegMulAdd(change, change, f.Div(nil, in[1], in[2]), in[0])
 	})

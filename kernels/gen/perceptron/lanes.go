@@ -29,7 +29,7 @@ func trainLanes(w *vec.Writer) {
 	l.rule = loadRule(w, l.field("rule"))
 	width, scaled, usual := w.Word(l.field("width")), w.NewLabel("scaled"), w.NewLabel("usual")
 
-	special, lanes := l, vec.ByWidth(w, fewLanes, mostLanes)
+	special, lanes := l, w.ByWidth(fewLanes, mostLanes)
 	special.size = 8 * lanes
 	w.CMPQ(l.field("count"), vec.Imm(lanes))
 	w.JNE(usual)

@@ -36,7 +36,7 @@ func (r rows) row(table, stride string, index vec.GP, size uint8) vec.GP {
 // own. With only two, it fills half a vector.
 func (r rows) pack(dst, scale vec.Vec, vectors int, next func(i int) vec.Op) vec.Vec {
 	round := func(i int) vec.Vec {
-		half, scaled := vec.ByWidth(r.Writer, r.XMM(), r.YMM()), r.F64.Mul(nil, scale, next(i))
+		half, scaled := r.ByWidth(r.XMM(), r.YMM()), r.F64.Mul(nil, scale, next(i))
 		if r.AVX512() {
 			r.VCVTPD2DQ(scaled, half)
 		} else {

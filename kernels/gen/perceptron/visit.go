@@ -41,7 +41,7 @@ func visitRows(w *vec.Writer) {
 		}
 		packed := w.Word(r.field("width"))
 		w.ADDQ(vec.Imm(w.I16.N()-1), packed)
-		w.SHRQ(operand.U8(vec.ByWidth(w, 4, 5)), packed)
+		w.SHRQ(operand.U8(w.ByWidth(4, 5)), packed)
 		specialise(w, packed, heldVectors, visit)
 		visit(0)
 	})

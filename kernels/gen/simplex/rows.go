@@ -43,8 +43,8 @@ func sign(w *vec.Writer) {
 	f, dst, x, y := w.F64, w.SliceBase("dst"), w.SliceBase("x"), w.SliceBase("y")
 	narrow := func(value func(offset int) vec.Vec) {
 		for offset := 0; offset < 2*rowBytes; offset += w.Bytes {
-			half := vec.ByWidth(w, w.XMM(), w.YMM())
-			w.VMOVUPS(f.Op(vec.ByWidth(w, "VCVTPD2PSY", "VCVTPD2PS"), half, value(offset)), vec.At(dst, offset/2))
+			half := w.ByWidth(w.XMM(), w.YMM())
+			w.VMOVUPS(f.Op(w.ByWidth("VCVTPD2PSY", "VCVTPD2PS"), half, value(offset)), vec.At(dst, offset/2))
 		}
 		w.ADDQ(vec.Imm(rowBytes), dst)
 	}
@@ -66,7 +66,7 @@ func multiply(w *vec.Writer) {
 	down, across, step, end := stride(w, "down"), stride(w, "across"), stride(w, "step"), w.SliceLen("v")
 	w.SHLQ(operand.U8(6), end)
 	w.ADDQ(w.SliceBase("v"), end)
-	for count := vec.ByWidth(w, 4, 6); count > 0; count-- {
+	for count := w.ByWidth(4, 6); count > 0; count-- {
 		w.Repeat(left, count, func() {
 			// An address can reach three rows from its base.
 			var bases []vec.GP

@@ -97,11 +97,11 @@ func (l Lanes) Neg(dst Vec, a Op) Vec { return l.Xor(dst, a, l.SignBit()) }
 
 // Floor rounds down.
 func (l Lanes) Floor(dst Vec, a Op) Vec {
-	return l.Op(ByWidth(l.w, "VROUND", "VRNDSCALE")+l.suffix(), dst, a, operand.U8(9))
+	return l.Op(l.w.ByWidth("VROUND", "VRNDSCALE")+l.suffix(), dst, a, operand.U8(9))
 }
 
 // wide is the suffix of a bitwise opcode, which only AVX-512 has.
-func (l Lanes) wide() string { return ByWidth(l.w, "", Lanes{Size: max(l.Size, 4)}.intSuffix()) }
+func (l Lanes) wide() string { return l.w.ByWidth("", Lanes{Size: max(l.Size, 4)}.intSuffix()) }
 
 // And is a & b.
 func (l Lanes) And(dst Vec, a, b Op) Vec { return l.Op("VPAND"+l.wide(), dst, a, b) }

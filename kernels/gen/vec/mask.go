@@ -82,7 +82,7 @@ func (l Lanes) maskSuffix() string { return Lanes{Size: l.N() / 8}.intSuffix() }
 
 func (l Lanes) maskOp(name string, dst, a, b Mask) Mask {
 	dst = l.orNewMask(dst)
-	l.w.instruction(ByWidth(l.w, "VP"+name, "K"+name+l.maskSuffix()), nil, dst, false, a, b)
+	l.w.instruction(l.w.ByWidth("VP"+name, "K"+name+l.maskSuffix()), nil, dst, false, a, b)
 	return dst
 }
 
@@ -115,7 +115,7 @@ func (l Lanes) Bits(dst GP, m Mask) GP {
 		dst = l.w.GP64()
 	}
 	opcode := map[int]string{1: "VPMOVMSKB", 2: "VPMOVMSKB", 4: "VMOVMSKPS", 8: "VMOVMSKPD"}[l.Size]
-	l.w.instruction(ByWidth(l.w, opcode, "KMOV"+l.maskSuffix()), nil, dst, false, m)
+	l.w.instruction(l.w.ByWidth(opcode, "KMOV"+l.maskSuffix()), nil, dst, false, m)
 	return dst
 }
 
@@ -134,7 +134,7 @@ func (l Lanes) FromBits(dst Mask, bits GP) Mask {
 
 // TestMask sets the zero flag if no lane is chosen.
 func (l Lanes) TestMask(m Mask) {
-	opcode := ByWidth(l.w, "VPTEST", "KORTEST"+l.maskSuffix())
+	opcode := l.w.ByWidth("VPTEST", "KORTEST"+l.maskSuffix())
 	l.w.Instruction(flagsOnly(opcode, m, m))
 }
 

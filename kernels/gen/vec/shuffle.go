@@ -23,10 +23,10 @@ func (l Lanes) Iota() Mem {
 // Half is the low (0) or high (1) half of a register, as a register of half the width.
 func (w *Writer) Half(v Vec, which int) Op {
 	if which == 0 {
-		return ByWidth(w, v.AsX(), v.AsY())
+		return w.ByWidth(v.AsX(), v.AsY())
 	}
-	high := ByWidth(w, w.XMM(), w.YMM())
-	w.instruction(ByWidth(w, "VEXTRACTF128", "VEXTRACTF64X4"), nil, high, false, v, operand.U8(1))
+	high := w.ByWidth(w.XMM(), w.YMM())
+	w.instruction(w.ByWidth("VEXTRACTF128", "VEXTRACTF64X4"), nil, high, false, v, operand.U8(1))
 	return high
 }
 
@@ -73,7 +73,7 @@ func (l Lanes) Gather(base GP, index Vec) Vec {
 	from := Mem{Base: base, Index: index, Scale: uint8(l.Size)}
 	w.Instruction(&ir.Instruction{
 		Opcode:   "VPGATHER" + l.intSuffix() + l.intSuffix(),
-		Operands: ByWidth(w, []Op{all, from, dst}, []Op{from, all, dst}),
+		Operands: w.ByWidth([]Op{all, from, dst}, []Op{from, all, dst}),
 		Inputs:   []Op{from, all, dst},
 		Outputs:  []Op{all, dst},
 	})

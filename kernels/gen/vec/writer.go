@@ -44,7 +44,7 @@ func newWriter(ctx *build.Context, width int, constants map[string]Mem) *Writer 
 func (w *Writer) AVX512() bool { return w.Bytes == 64 }
 
 // ByWidth picks what suits the width being written, such as a count of vectors in flight.
-func ByWidth[T any](w *Writer, avx2, avx512 T) T {
+func (w *Writer) ByWidth[T any](avx2, avx512 T) T {
 	if w.AVX512() {
 		return avx512
 	}
