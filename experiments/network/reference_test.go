@@ -58,8 +58,11 @@ func TestStatisticsAgreeWithBrian2(t *testing.T) {
 	// It also lets a delta input decay for a step before testing the threshold. In
 	// our terms the input is that much later and weaker, and so is the reset.
 	decay := math.Exp(-0.1 / 20)
-	for _, p := range reference.Brunel.Points {
+	for i, p := range reference.Brunel.Points {
 		for connectivity, want := range map[string]brian2{"bernoulli": p.Bernoulli, "fixed": p.Fixed} {
+			if !slowTests() && (connectivity == "fixed") != (i%2 == 0) { // the quick run takes the two in turn
+				continue
+			}
 			checkAgainst(t, want, 3, kindtest.Params{"model": "brunel", "g": p.G, "connectivity": connectivity,
 				"delay": 1.6, "weight": 0.1 * decay, "eta": p.Eta * decay, "v_reset": 10 * decay})
 		}
