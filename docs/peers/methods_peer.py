@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time one of Brian2's integration methods in C++ standalone mode, and print one JSON line.
 
-loop_s is the median time of the simulation loop, on one thread.
+loop_s_runs has the times of the simulation loop, on one thread.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def main() -> None:
         for _ in range(a.repeat):
             b2.device.run(with_output=False)
             loops.append(b2.device._last_run_time)
-    print(json.dumps({"simulator": f"brian2 {b2.__version__}", **vars(a), "loop_s": float(np.median(loops))}))
+    print(json.dumps({"simulator": f"brian2 {b2.__version__}", **vars(a), "loop_s_runs": loops}))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run the model of the stdp kind in Brian2's C++ standalone mode, and print one JSON line.
 
-loop_s is the median time of the simulation loop. Each repeat draws fresh random numbers.
+loop_s_runs has the times of the simulation loop. Each repeat draws fresh random numbers.
 """
 
 import argparse
@@ -61,7 +61,7 @@ def measure(args: argparse.Namespace, directory: str) -> dict[str, object]:
             "weight_independent": float(weights[args.synapses // 2 :].mean()),
             "histogram": np.histogram(weights, 10, (0, 1))[0].tolist(),
         })
-    return {"simulator": f"brian2 {b2.__version__}", **vars(args), "loop_s": float(np.median(loops)), "runs": runs}
+    return {"simulator": f"brian2 {b2.__version__}", **vars(args), "loop_s_runs": loops, "runs": runs}
 
 
 def main() -> None:
