@@ -5298,10 +5298,225 @@ TEXT ·squashAVX2(SB), $0-32
 	MOVQ u+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ x_len+8(FP), DX
-	SUBQ $+4, DX
+	SUBQ $+12, DX
 	JL   done2
 
 loop1:
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y2
+	VMOVUPS      64(CX), Y1
+	VPBROADCASTQ unit_gain+0(AX), Y5
+	VPBROADCASTQ unit_gain+0(AX), Y4
+	VPBROADCASTQ unit_gain+0(AX), Y3
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y3, Y1, Y3
+	VPBROADCASTQ allc086280000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMAXPD       Y2, Y1, Y2
+	VMAXPD       Y3, Y1, Y3
+	VPBROADCASTQ all4086280000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMINPD       Y2, Y1, Y2
+	VMINPD       Y3, Y1, Y7
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Y1
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Y5
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Y8
+	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y0, Y1
+	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y2, Y5
+	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y7, Y8
+	VSUBPD       all43380000000003ff<>+0(SB), Y1, Y3
+	VSUBPD       all43380000000003ff<>+0(SB), Y5, Y6
+	VSUBPD       all43380000000003ff<>+0(SB), Y8, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VFNMADD231PD Y4, Y6, Y2
+	VFNMADD231PD Y4, Y9, Y7
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VFNMADD231PD Y4, Y6, Y2
+	VFNMADD231PD Y4, Y9, Y7
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y3
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y7, Y9
+	VPSLLQ       $0x34, Y1, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y10
+	VMULPD       Y7, Y7, Y11
+	VFMADD213PD  Y0, Y4, Y3
+	VFMADD213PD  Y2, Y10, Y6
+	VFMADD213PD  Y7, Y11, Y9
+	VSUBPD       all3ff0000000000000<>+0(SB), Y1, Y0
+	VSUBPD       all3ff0000000000000<>+0(SB), Y5, Y2
+	VSUBPD       all3ff0000000000000<>+0(SB), Y8, Y4
+	VFMADD213PD  Y0, Y1, Y3
+	VFMADD213PD  Y2, Y5, Y6
+	VFMADD213PD  Y4, Y8, Y9
+	VADDPD       all4000000000000000<>+0(SB), Y3, Y0
+	VADDPD       all4000000000000000<>+0(SB), Y6, Y1
+	VADDPD       all4000000000000000<>+0(SB), Y9, Y2
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y6, Y1
+	VDIVPD       Y2, Y9, Y6
+	VPBROADCASTQ unit_centre+0(AX), Y2
+	VPBROADCASTQ unit_centre+0(AX), Y4
+	VPBROADCASTQ unit_centre+0(AX), Y7
+	VPBROADCASTQ unit_reach+0(AX), Y3
+	VPBROADCASTQ unit_reach+0(AX), Y5
+	VPBROADCASTQ unit_reach+0(AX), Y8
+	VFMADD231PD  Y3, Y0, Y2
+	VFMADD231PD  Y5, Y1, Y4
+	VFMADD231PD  Y8, Y6, Y7
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y4, 32(CX)
+	VMOVUPS      Y7, 64(CX)
+	ADDQ         $+96, CX
+	SUBQ         $+12, DX
+	JGE          loop1
+
+done2:
+	ADDQ $+12, DX
+	SUBQ $+8, DX
+	JL   done4
+
+loop3:
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y1
+	VPBROADCASTQ unit_gain+0(AX), Y3
+	VPBROADCASTQ unit_gain+0(AX), Y2
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y2, Y1, Y2
+	VPBROADCASTQ allc086280000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMAXPD       Y2, Y1, Y2
+	VPBROADCASTQ all4086280000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMINPD       Y2, Y1, Y4
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Y1
+	VPBROADCASTQ all43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y0, Y1
+	VFMADD231PD  all3ff71547652b82fe<>+0(SB), Y4, Y5
+	VSUBPD       all43380000000003ff<>+0(SB), Y1, Y2
+	VSUBPD       all43380000000003ff<>+0(SB), Y5, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VFNMADD231PD Y3, Y6, Y4
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VFNMADD231PD Y3, Y6, Y4
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y2
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPBROADCASTQ github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VFMADD213PD  Y3, Y4, Y6
+	VPSLLQ       $0x34, Y1, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y0, Y0, Y3
+	VMULPD       Y4, Y4, Y7
+	VFMADD213PD  Y0, Y3, Y2
+	VFMADD213PD  Y4, Y7, Y6
+	VSUBPD       all3ff0000000000000<>+0(SB), Y1, Y0
+	VSUBPD       all3ff0000000000000<>+0(SB), Y5, Y3
+	VFMADD213PD  Y0, Y1, Y2
+	VFMADD213PD  Y3, Y5, Y6
+	VADDPD       all4000000000000000<>+0(SB), Y2, Y0
+	VADDPD       all4000000000000000<>+0(SB), Y6, Y1
+	VDIVPD       Y0, Y2, Y0
+	VDIVPD       Y1, Y6, Y3
+	VPBROADCASTQ unit_centre+0(AX), Y1
+	VPBROADCASTQ unit_centre+0(AX), Y4
+	VPBROADCASTQ unit_reach+0(AX), Y2
+	VPBROADCASTQ unit_reach+0(AX), Y5
+	VFMADD231PD  Y2, Y0, Y1
+	VFMADD231PD  Y5, Y3, Y4
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y4, 32(CX)
+	ADDQ         $+64, CX
+	SUBQ         $+8, DX
+	JGE          loop3
+
+done4:
+	ADDQ $+8, DX
+	SUBQ $+4, DX
+	JL   done6
+
+loop5:
 	VMOVUPS      (CX), Y0
 	VPBROADCASTQ unit_gain+0(AX), Y1
 	VMULPD       Y1, Y0, Y0
@@ -5352,9 +5567,9 @@ loop1:
 	VMOVUPS      Y1, (CX)
 	ADDQ         $+32, CX
 	SUBQ         $+4, DX
-	JGE          loop1
+	JGE          loop5
 
-done2:
+done6:
 	ADDQ $+4, DX
 	VZEROUPPER
 	RET
@@ -5401,10 +5616,254 @@ TEXT ·squashAVX512(SB), $0-32
 	MOVQ u+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ x_len+8(FP), DX
-	SUBQ $+8, DX
+	SUBQ $+32, DX
 	JL   done2
 
 loop1:
+	VMOVUPS          (CX), Z0
+	VMOVUPS          64(CX), Z2
+	VMOVUPS          128(CX), Z3
+	VMOVUPS          192(CX), Z1
+	VMULPD.BCST      unit_gain+0(AX), Z0, Z0
+	VMULPD.BCST      unit_gain+0(AX), Z2, Z2
+	VMULPD.BCST      unit_gain+0(AX), Z3, Z3
+	VMULPD.BCST      unit_gain+0(AX), Z1, Z4
+	VPBROADCASTQ     allc086280000000000<>+0(SB), Z1
+	VMAXPD           Z0, Z1, Z0
+	VMAXPD           Z2, Z1, Z2
+	VMAXPD           Z3, Z1, Z3
+	VMAXPD           Z4, Z1, Z4
+	VPBROADCASTQ     all4086280000000000<>+0(SB), Z1
+	VMINPD           Z0, Z1, Z0
+	VMINPD           Z2, Z1, Z2
+	VMINPD           Z3, Z1, Z3
+	VMINPD           Z4, Z1, Z9
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z1
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z5
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z7
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z10
+	VPBROADCASTQ     all3ff71547652b82fe<>+0(SB), Z4
+	VFMADD231PD      Z4, Z0, Z1
+	VFMADD231PD      Z4, Z2, Z5
+	VFMADD231PD      Z4, Z3, Z7
+	VFMADD231PD      Z4, Z9, Z10
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z11
+	VSUBPD           Z11, Z1, Z4
+	VSUBPD           Z11, Z5, Z6
+	VSUBPD           Z11, Z7, Z8
+	VSUBPD           Z11, Z10, Z11
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z12
+	VFNMADD231PD     Z12, Z4, Z0
+	VFNMADD231PD     Z12, Z6, Z2
+	VFNMADD231PD     Z12, Z8, Z3
+	VFNMADD231PD     Z12, Z11, Z9
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z12
+	VFNMADD231PD     Z12, Z4, Z0
+	VFNMADD231PD     Z12, Z6, Z2
+	VFNMADD231PD     Z12, Z8, Z3
+	VFNMADD231PD     Z12, Z11, Z9
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z4
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z8
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z12
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z6
+	VFMADD213PD      Z6, Z0, Z4
+	VFMADD213PD      Z6, Z2, Z8
+	VFMADD213PD      Z6, Z3, Z12
+	VFMADD213PD      Z6, Z9, Z14
+	VPSLLQ           $0x34, Z1, Z1
+	VPSLLQ           $0x34, Z5, Z5
+	VPSLLQ           $0x34, Z7, Z7
+	VPSLLQ           $0x34, Z10, Z10
+	VMULPD           Z0, Z0, Z6
+	VMULPD           Z2, Z2, Z11
+	VMULPD           Z3, Z3, Z13
+	VMULPD           Z9, Z9, Z15
+	VFMADD213PD      Z0, Z6, Z4
+	VFMADD213PD      Z2, Z11, Z8
+	VFMADD213PD      Z3, Z13, Z12
+	VFMADD213PD      Z9, Z15, Z14
+	VPBROADCASTQ     all3ff0000000000000<>+0(SB), Z6
+	VSUBPD           Z6, Z1, Z0
+	VSUBPD           Z6, Z5, Z2
+	VSUBPD           Z6, Z7, Z3
+	VSUBPD           Z6, Z10, Z6
+	VFMADD213PD      Z0, Z1, Z4
+	VFMADD213PD      Z2, Z5, Z8
+	VFMADD213PD      Z3, Z7, Z12
+	VFMADD213PD      Z6, Z10, Z14
+	VPBROADCASTQ     all4000000000000000<>+0(SB), Z3
+	VADDPD           Z3, Z4, Z0
+	VADDPD           Z3, Z8, Z1
+	VADDPD           Z3, Z12, Z2
+	VADDPD           Z3, Z14, Z3
+	VDIVPD           Z0, Z4, Z0
+	VDIVPD           Z1, Z8, Z1
+	VDIVPD           Z2, Z12, Z2
+	VDIVPD           Z3, Z14, Z6
+	VPBROADCASTQ     unit_centre+0(AX), Z3
+	VPBROADCASTQ     unit_centre+0(AX), Z4
+	VPBROADCASTQ     unit_centre+0(AX), Z5
+	VPBROADCASTQ     unit_centre+0(AX), Z7
+	VFMADD231PD.BCST unit_reach+0(AX), Z0, Z3
+	VFMADD231PD.BCST unit_reach+0(AX), Z1, Z4
+	VFMADD231PD.BCST unit_reach+0(AX), Z2, Z5
+	VFMADD231PD.BCST unit_reach+0(AX), Z6, Z7
+	VMOVUPS          Z3, (CX)
+	VMOVUPS          Z4, 64(CX)
+	VMOVUPS          Z5, 128(CX)
+	VMOVUPS          Z7, 192(CX)
+	ADDQ             $+256, CX
+	SUBQ             $+32, DX
+	JGE              loop1
+
+done2:
+	ADDQ $+32, DX
+	SUBQ $+16, DX
+	JL   done4
+
+loop3:
+	VMOVUPS          (CX), Z0
+	VMOVUPS          64(CX), Z1
+	VMULPD.BCST      unit_gain+0(AX), Z0, Z0
+	VMULPD.BCST      unit_gain+0(AX), Z1, Z2
+	VPBROADCASTQ     allc086280000000000<>+0(SB), Z1
+	VMAXPD           Z0, Z1, Z0
+	VMAXPD           Z2, Z1, Z2
+	VPBROADCASTQ     all4086280000000000<>+0(SB), Z1
+	VMINPD           Z0, Z1, Z0
+	VMINPD           Z2, Z1, Z3
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z1
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z4
+	VPBROADCASTQ     all3ff71547652b82fe<>+0(SB), Z2
+	VFMADD231PD      Z2, Z0, Z1
+	VFMADD231PD      Z2, Z3, Z4
+	VPBROADCASTQ     all43380000000003ff<>+0(SB), Z5
+	VSUBPD           Z5, Z1, Z2
+	VSUBPD           Z5, Z4, Z5
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+0(SB), Z6
+	VFNMADD231PD     Z6, Z2, Z0
+	VFNMADD231PD     Z6, Z5, Z3
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·ln2+8(SB), Z6
+	VFNMADD231PD     Z6, Z2, Z0
+	VFNMADD231PD     Z6, Z5, Z3
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z2
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+0(SB), Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+8(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+16(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+24(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+32(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+40(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+48(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+56(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+64(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+72(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+80(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPBROADCASTQ     github·com∕neurosweep∕neurosweep∕kernels∕fmath·expPoly+88(SB), Z5
+	VFMADD213PD      Z5, Z0, Z2
+	VFMADD213PD      Z5, Z3, Z6
+	VPSLLQ           $0x34, Z1, Z1
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z0, Z0, Z5
+	VMULPD           Z3, Z3, Z7
+	VFMADD213PD      Z0, Z5, Z2
+	VFMADD213PD      Z3, Z7, Z6
+	VPBROADCASTQ     all3ff0000000000000<>+0(SB), Z3
+	VSUBPD           Z3, Z1, Z0
+	VSUBPD           Z3, Z4, Z3
+	VFMADD213PD      Z0, Z1, Z2
+	VFMADD213PD      Z3, Z4, Z6
+	VPBROADCASTQ     all4000000000000000<>+0(SB), Z1
+	VADDPD           Z1, Z2, Z0
+	VADDPD           Z1, Z6, Z1
+	VDIVPD           Z0, Z2, Z0
+	VDIVPD           Z1, Z6, Z2
+	VPBROADCASTQ     unit_centre+0(AX), Z1
+	VPBROADCASTQ     unit_centre+0(AX), Z3
+	VFMADD231PD.BCST unit_reach+0(AX), Z0, Z1
+	VFMADD231PD.BCST unit_reach+0(AX), Z2, Z3
+	VMOVUPS          Z1, (CX)
+	VMOVUPS          Z3, 64(CX)
+	ADDQ             $+128, CX
+	SUBQ             $+16, DX
+	JGE              loop3
+
+done4:
+	ADDQ $+16, DX
+	SUBQ $+8, DX
+	JL   done6
+
+loop5:
 	VMOVUPS           (CX), Z0
 	VMULPD.BCST       unit_gain+0(AX), Z0, Z0
 	VPBROADCASTQ      allc086280000000000<>+0(SB), Z1
@@ -5440,9 +5899,9 @@ loop1:
 	VMOVUPS           Z1, (CX)
 	ADDQ              $+64, CX
 	SUBQ              $+8, DX
-	JGE               loop1
+	JGE               loop5
 
-done2:
+done6:
 	ADDQ $+8, DX
 	VZEROUPPER
 	RET

@@ -50,13 +50,20 @@ func (u unit) slope() func(output vec.Vec) vec.Vec {
 	}
 }
 
+// squash takes as many vectors at a time as there are registers for, and then the rest.
 func squash(w *vec.Writer) {
-	f, u := w.F64, unitArg(w)
-	each(w, func(at []vec.Mem) {
-		grown := emit.Expm1(w, f.Mul(nil, at[0], u.field("gain")))
-		tanh := f.Div(nil, grown, f.Add(nil, grown, f.Const(2)))
-		f.Store(at[0], f.MulAdd(nil, tanh, u.field("reach"), u.field("centre")))
-	}, "x")
+	f, u, x, left := w.F64, unitArg(w), w.SliceBase("x"), w.SliceLen("x")
+	for _, vectors := range []int{w.ByWidth(3, 4), 2, 1} {
+		w.Repeat(left, vectors*f.N(), func() {
+			w.Interleave(vectors, func(i int) {
+				at := vec.At(x, i*w.Bytes)
+				grown := emit.Expm1(w, f.Mul(nil, at, u.field("gain")))
+				tanh := f.Div(nil, grown, f.Add(nil, grown, f.Const(2)))
+				f.Store(at, f.MulAdd(nil, tanh, u.field("reach"), u.field("centre")))
+			})
+			w.ADDQ(vec.Imm(vectors*w.Bytes), x)
+		})
+	}
 }
 
 func rectify(w *vec.Writer) {
