@@ -140,7 +140,7 @@ func (v *Verdict) recompute(ctx context.Context, folder *store.Folder, draws []d
 }
 
 func (d draw) differences(ctx context.Context, stored map[runKey]Row) (found []string, err error) {
-	use := func(b *experiments.Batch) error { //nolint:unparam // computeSpan also serves uses that can fail
+	use := func(b *experiments.Batch) error {
 		if d.block != nil {
 			d.block.Add(b)
 		} else if row, ok := stored[d.first()]; ok {
