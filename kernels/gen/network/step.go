@@ -105,7 +105,7 @@ func (s stepper) formula(form int) func(v, exc, inh vec.Mem) (next, kept vec.Vec
 func (s stepper) loop(form int, backward bool) {
 	w, f, advance := s.w, s.w.F64, s.formula(form)
 	// As unsigned integers, the high halves of negative numbers grow with their size.
-	highest := func(dst vec.Vec, a, b vec.Op) vec.Vec { return w.I32.Op("VPMAXUD", dst, a, b) }
+	raise := func(dst, other vec.Vec) { w.I32.Op("VPMAXUD", dst, dst, other) }
 	worst := f.Zero(nil)
 	w.Repeat(w.Word(vec.Field(s.n, "Neurons.V").Offset(8)), group, func() {
 		var gaps []vec.Vec // threshold - v, whose sign tells a spike; a NaN keeps its clear sign
@@ -121,12 +121,12 @@ func (s stepper) loop(form int, backward bool) {
 				gaps = []vec.Vec{s.anySign(gaps)}
 			}
 			if kept != nil && factors != nil {
-				highest(kept, kept, factors)
+				raise(kept, factors)
 			}
 			factors = kept
 		}
 		if factors != nil {
-			highest(worst, worst, factors)
+			raise(worst, factors)
 		}
 		signs := vec.Mask(s.anySign(gaps))
 		if w.AVX512() {
