@@ -64,8 +64,8 @@ experiments:
   coba-40000: {kind: network, params: {model: coba, neurons: 40000, duration: 2 s}}
   # Brian2: brian2_peer.py brunel --neurons 1250 --seconds 1
   brunel-1250: {kind: network, params: {model: brunel, neurons: 1250, duration: 1 s}}
-  # Brian2: brian2_peer.py brunel --neurons 125000 --seconds 0.2
-  brunel-125000: {kind: network, params: {model: brunel, neurons: 125000, duration: 0.2 s}}
+  # Brian2: brian2_peer.py brunel --neurons 125000 --seconds 1
+  brunel-125000: {kind: network, params: {model: brunel, neurons: 125000, duration: 1 s}}
 
   # Numba, matrix: hopfield_peer.py matrix --runs 300
   hopfield-1000x140: {kind: hopfield, seeds: 3e4, params: {neurons: 1000, patterns: 140}}
